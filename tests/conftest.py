@@ -1,0 +1,44 @@
+"""Real census records, read in place. They are not part of the project, so tests may skip."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import replication
+
+ROOT = Path(__file__).parents[1]
+MICRODATA = Path(os.environ.get("REPLICATION_MICRODATA", ROOT.parent / "shared" / "data"))
+
+
+@pytest.fixture(scope="session")
+def census_file():
+    def find(name):
+        path = MICRODATA / f"{name}.csv.gz"
+        if not path.exists():
+            pytest.skip(
+                f"needs the census file {path.name}: set REPLICATION_MICRODATA to its folder"
+            )
+        return path
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def census(census_file):
+    """census("acs") gives (people, study)."""
+    loaded = {}
+
+    def load(name):
+        if name not in loaded:
+            study = replication.load_study(name)
+            loaded[name] = replication.read(census_file(name), study), study
+        return loaded[name]
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def oracle():
+    return lambda name: pd.read_csv(ROOT / "tests" / "oracles" / f"{name}.csv")
