@@ -1,0 +1,1 @@
+"""From people to labelled estimates: tables, models, combining rules and their overlap."""
