@@ -1,0 +1,80 @@
+"""Bring each model on to its census targets, by iterative proportional fitting.
+
+After editing a file in `data/standin`, run `python -m replication.simulation.fitting`.
+It rewrites `fitted.json`, so that simulating needs no fitting and is the same at any size.
+"""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from replication.simulation.conditions import People, condition, evaluate
+from replication.simulation.models import draw, odds
+from replication.simulation.parameters import FITTED, Model, Target, unfitted_models
+from replication.simulation.places import SAR_ROWS, blocks, settle
+
+PILOT = 120_000
+"""About how many people stand for the whole file in one model's fit."""
+
+ROUNDS = 80
+TOLERANCE = 0.002
+
+
+def fit(models: list[Model], seed: int = 0) -> dict[str, dict[str, list[float]]]:
+    """Each target's log odds ratios, fitted in order on a population that grows as they are."""
+    random = np.random.default_rng(seed)
+    people = settle(SAR_ROWS, random)
+    shifts = {}
+    for model in models:
+        shifts[model.name] = rake(model, people) if model.targets else {}
+        fitted = model.shifted(shifts[model.name])
+        people[model.name] = np.concatenate([draw(fitted, part, random) for part in blocks(people)])
+    return shifts
+
+
+def rake(model: Model, people: People) -> dict[str, list[float]]:
+    """Scale the odds to each target in turn. If targets conflict, the last (published) wins."""
+    chosen, weights, inside = _pilot(model, people)
+    chances = odds(model.shifted({t.name: 0 * t.sizes for t in model.targets}), people, chosen).T
+    chances = np.ascontiguousarray(chances / chances.sum(axis=1, keepdims=True))
+    shifts = {target.name: np.zeros(len(target.sizes)) for target in model.targets}
+    for _ in range(ROUNDS):
+        largest = 0.0
+        for target, rows in zip(model.targets, inside, strict=True):
+            part = chances[rows]
+            step = _step(target, weights[rows] @ part)
+            part *= np.exp(step @ target.groups)
+            chances[rows] = part / part.sum(axis=1, keepdims=True)
+            shifts[target.name] += step
+            largest = max(largest, np.abs(step).max())
+        if largest < TOLERANCE:
+            break
+    return {name: shift.round(4).tolist() for name, shift in shifts.items()}
+
+
+def _step(target: Target, expected: np.ndarray) -> np.ndarray:
+    """The log odds ratios that would turn the expected number with each code into the target."""
+    found = target.groups @ expected
+    if target.kind == "shares":
+        return np.log(target.sizes / target.sizes.sum() * found.sum() / found)
+    others = (expected.sum() - target.sizes.sum()) / (expected.sum() - found.sum())
+    return np.log(target.sizes / found / others)
+
+
+def _pilot(model: Model, people: People) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
+    """A weighted sample that keeps small groups whole, and which of it each target covers."""
+    asked = np.flatnonzero(evaluate(model.among, people))
+    covered = pd.DataFrame(
+        {t.name: evaluate(condition(t.when), people)[asked] > 0 for t in model.targets}
+    )
+    strata = covered.groupby(list(covered))
+    sizes = strata.transform("size").to_numpy()
+    quotas = np.minimum(sizes, np.maximum(sizes * PILOT // len(asked), PILOT // strata.ngroups))
+    kept = strata.cumcount().to_numpy() < quotas
+    inside = [np.flatnonzero(covered[name].to_numpy()[kept]) for name in covered]
+    return asked[kept], (sizes / quotas)[kept], inside
+
+
+if __name__ == "__main__":
+    FITTED.write_text(json.dumps(fit(unfitted_models()), indent=1) + "\n", encoding="utf-8")
