@@ -1,0 +1,131 @@
+"""Records as cell numbers, so that every measure starts from one quick count.
+
+A release is stacked under its original and coded with it, so a category means the same in both.
+A sample needs no stacking: it is a list of the original's own rows.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numba import njit
+
+from replication.reading.coding import encode
+
+CHUNK = 1 << 14
+
+
+class Column(NamedTuple):
+    """Each row's level, numbered from 0."""
+
+    codes: np.ndarray
+    levels: int
+
+
+class Rows(NamedTuple):
+    """The rows to score or, if `left_out`, the original's rows that are not to be scored."""
+
+    positions: np.ndarray
+    left_out: bool = False
+
+
+class Stack(NamedTuple):
+    """The original's `size` records, then any release's. Only levels that occur are numbered."""
+
+    people: pd.DataFrame
+    columns: dict[str, Column]
+    size: int
+
+    @property
+    def release(self) -> Rows:
+        return Rows(np.arange(self.size, len(self.people)))
+
+
+class Cells(NamedTuple):
+    """Several tables laid end to end: table `t` has the cells from `bounds[t]` to `bounds[t + 1]`.
+
+    A row of `layout` is a table's first cell, its two columns of `codes`, and its width.
+    """
+
+    codes: np.ndarray
+    layout: np.ndarray
+    bounds: np.ndarray
+    original: np.ndarray
+
+    def count(self, rows: Rows) -> np.ndarray:
+        counts = np.zeros(self.bounds[-1], dtype=np.int32)
+        for start in range(0, len(rows.positions), CHUNK):
+            chunk = self.codes.take(rows.positions[start : start + CHUNK], axis=0)
+            _tally(chunk.astype(np.uint32), self.layout, counts)
+        return np.subtract(self.original, counts, out=counts) if rows.left_out else counts
+
+
+def stack(frames: Sequence[pd.DataFrame], variables: Sequence[str]) -> Stack:
+    """Code the original, which comes first, together with any release."""
+    people = pd.concat([frame[list(variables)] for frame in frames], ignore_index=True)
+    columns = {}
+    for name in variables:
+        codes, levels = encode(people[name])
+        columns[name] = _occupied(codes, len(levels))
+    return Stack(people, columns, len(frames[0]))
+
+
+def lay_out(tables: Sequence[Sequence[Column]], original_size: int) -> Cells:
+    """Give each table, of one column or two, its full grid of cells, and count the original."""
+    columns = list({id(column): column for table in tables for column in table}.values())
+    place = {id(column): index for index, column in enumerate(columns)}
+    widths = [table[1].levels if len(table) == 2 else 0 for table in tables]
+    bounds = np.cumsum([0, *(np.prod([column.levels for column in table]) for table in tables)])
+    layout = [
+        (start, place[id(table[0])], place[id(table[-1])], width)
+        for start, table, width in zip(bounds, tables, widths, strict=False)
+    ]
+    codes = np.ascontiguousarray(np.stack([column.codes for column in columns]).T)
+    cells = Cells(codes, np.array(layout, dtype=np.uint32), bounds, np.empty(0))
+    return cells._replace(original=cells.count(Rows(np.arange(original_size))))
+
+
+def combine(columns: Iterable[Column]) -> Column:
+    """Number the combinations that occur, without building the grid of those that might."""
+    first, *others = columns
+    codes, levels = first.codes.astype(np.int64), first.levels
+    for column in others:
+        if levels * column.levels >= 2**63:
+            so_far = _occupied(codes, levels)
+            codes, levels = so_far.codes.astype(np.int64), so_far.levels
+        codes *= column.levels
+        codes += column.codes
+        levels *= column.levels
+    return _occupied(codes, levels)
+
+
+def examples(column: Column) -> np.ndarray:
+    """One row from each level."""
+    rows = np.empty(column.levels, dtype=np.intp)
+    rows[column.codes] = np.arange(len(column.codes))
+    return rows
+
+
+def _occupied(codes: np.ndarray, levels: int) -> Column:
+    """Renumber the levels that occur, in order, in the narrowest type that holds them."""
+    if levels > 4 * len(codes):
+        seen, codes = np.unique(codes, return_inverse=True)
+        return Column(codes.astype(np.min_scalar_type(len(seen))), len(seen))
+    occurs = np.zeros(levels, dtype=bool)
+    occurs[codes] = True
+    count = int(occurs.sum())
+    narrow = np.min_scalar_type(count)
+    if count == levels:
+        return Column(codes.astype(narrow), count)
+    return Column((occurs.cumsum() - 1).astype(narrow)[codes], count)
+
+
+@njit(cache=True, nogil=True)
+def _tally(codes: np.ndarray, layout: np.ndarray, counts: np.ndarray) -> None:
+    # Record by record: successive additions then fall in different tables and do not queue.
+    for row in range(len(codes)):
+        record = codes[row]
+        for table in range(len(layout)):
+            cell = record[layout[table, 1]] * layout[table, 3] + record[layout[table, 2]]
+            counts[layout[table, 0] + cell] += 1

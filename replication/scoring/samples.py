@@ -1,0 +1,113 @@
+"""The Monte Carlo: samples without replacement, each scored against its own population."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from replication.errors import InputError
+from replication.reading.study import Study
+from replication.scoring.attribution import UNDEFINED_RISK, Attacks, average, plan_attacks
+from replication.scoring.cells import Rows, stack
+from replication.scoring.regression import Model, fit_original
+from replication.scoring.release import utility_scores
+from replication.scoring.tables import Block, blocks
+
+SMALLEST_SAMPLE = 10
+TASK_SAMPLES = 50
+MEASURES = ("utility", "tcap", "marginal_tcap")
+DETAILS = (
+    *("coverage", "baseline", "roc_one_way", "roc_two_way", "roc_two_way_occupied", "cio"),
+    *("terms", "absent_terms", "separated_terms", "unscored_terms", "undefined_attacks"),
+)
+
+
+class Scorer(NamedTuple):
+    """A population, coded and counted once for all its samples."""
+
+    tables: list[Block]
+    models: list[Model]
+    attacks: Attacks | None
+    records: int
+
+    def score(self, rows: Rows) -> dict[str, float]:
+        scores = utility_scores(self.tables, self.models, rows)
+        if self.attacks is None:
+            return scores | UNDEFINED_RISK
+        return scores | average(self.attacks.outcomes(rows), self.attacks.baselines, self.records)
+
+
+def prepare(population: pd.DataFrame, study: Study) -> Scorer:
+    stacked = stack([population], study.columns)
+    models = [fit_original(stacked, spec, study) for spec in study.models]
+    return Scorer(list(blocks(stacked)), models, plan_attacks(stacked, study), len(population))
+
+
+def score_samples(
+    population: pd.DataFrame,
+    study: Study,
+    fractions: Sequence[float],
+    samples: int,
+    seed: int | Sequence[int],
+) -> pd.DataFrame:
+    """A row of scores for each `fraction` and `sample`. Too small a sample has NaN for each.
+
+    A sample depends only on the seed, its size and its number, so not on how work is shared out.
+    """
+    if samples < 1 or len(fractions) == 0 or not all(0 < share <= 1 for share in fractions):
+        raise InputError("Give at least one sample, and fractions above 0 and at most 1.")
+    scorer = prepare(population, study)
+    design = pd.MultiIndex.from_product(
+        [sorted(set(fractions)), range(samples)], names=["fraction", "sample"]
+    ).to_frame(index=False)
+    design["records"] = [sample_size(len(population), share) for share in design.fraction]
+    wanted = design.loc[design.records >= SMALLEST_SAMPLE, ["records", "sample"]]
+    tasks = Parallel(prefer="threads")(
+        delayed(_score_task)(scorer, wanted.to_numpy()[start : start + TASK_SAMPLES], seed)
+        for start in range(0, len(wanted), TASK_SAMPLES)
+    )
+    scores = [row for task in tasks for row in task]
+    return design.join(pd.DataFrame(scores, wanted.index, [*MEASURES, *DETAILS], dtype=float))
+
+
+def sample_size(records: int, fraction: float) -> int:
+    """Rounded down, but not by floating-point error: 29% of 100 is 29."""
+    return int(records * fraction + 1e-6)
+
+
+def draw(records: int, size: int, seed: int | Sequence[int], sample: int = 0) -> Rows:
+    """One sample. Above half the population it is quicker to draw, and count, those left out."""
+    random = np.random.default_rng([*np.atleast_1d(seed), size, sample])
+    fewer = min(size, records - size)
+    return Rows(random.choice(records, fewer, replace=False, shuffle=False), fewer < size)
+
+
+def summarise(scores: pd.DataFrame, original: pd.DataFrame) -> pd.DataFrame:
+    """A row per fraction: means, SDs, and errors from the mean of the original's samples.
+
+    Given the original's own scores, each sample is compared with the mean of the others:
+    the error that sampling alone would cause.
+    """
+    by_fraction = scores.groupby("fraction")
+    summary = by_fraction.agg(records=("records", "first"), samples=("utility", "count"))
+    summary["undefined_samples"] = summary.samples - by_fraction.tcap.count()
+    for measure in MEASURES:
+        reference = original.groupby("fraction")[measure]
+        errors = scores[measure] - scores.fraction.map(reference.mean())
+        if scores is original:
+            count = scores.fraction.map(reference.count())
+            errors *= count / (count - 1).where(count > 1)
+        summary[measure] = by_fraction[measure].mean()
+        summary[f"{measure}_sd"] = by_fraction[measure].std()
+        summary[f"{measure}_mae"] = errors.abs().groupby(scores.fraction).mean()
+        summary[f"{measure}_mae_sd"] = errors.abs().groupby(scores.fraction).std()
+        summary[f"{measure}_bias"] = errors.groupby(scores.fraction).mean().round(12) + 0.0
+    return summary.join(by_fraction[list(DETAILS)].mean()).reset_index()
+
+
+def _score_task(
+    scorer: Scorer, wanted: np.ndarray, seed: int | Sequence[int]
+) -> list[dict[str, float]]:
+    return [scorer.score(draw(scorer.records, size, seed, sample)) for size, sample in wanted]
