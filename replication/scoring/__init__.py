@@ -1,17 +1,18 @@
 """The 2023 paper's measures of utility and risk, for releases and for samples.
 
 `score` is the public call. Chapters, whose frames are already in shape, use `score_release`,
-the quicker `score_risk`, and `with_equivalence(scores, sample_curves(original, study, cache))`.
+the quicker `score_risk`, and `with_equivalence(scores, sample_curves(original, study))`.
 `score_samples` and `summarise` are the Monte Carlo, and `risk_curve` is its closed form.
 """
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 from platformdirs import user_cache_path
 
+from replication.cache import cached, code_key, key
 from replication.reading.people import read
 from replication.reading.releases import read_releases
 from replication.reading.study import Study
@@ -32,7 +33,7 @@ __all__ = [
     "with_equivalence",
 ]
 
-Data = str | Path | pd.DataFrame
+Data: TypeAlias = str | Path | pd.DataFrame
 
 
 def score(
@@ -47,5 +48,7 @@ def score(
     people = read(original, study)
     given = [releases] if isinstance(releases, str | Path | pd.DataFrame) else list(releases)
     scores = [score_release(people, frame, study) for frame in read_releases(given, people, study)]
-    curves = sample_curves(people, study, user_cache_path("replication"))
+    stamp = key(people, study, code_key("reading", "estimation", "scoring"))
+    folder = user_cache_path("replication")
+    curves = cached(folder, "sample-curves", stamp, lambda: sample_curves(people, study))
     return [with_equivalence(release, curves) for release in scores]

@@ -29,7 +29,7 @@ class Attacks(NamedTuple):
     def outcomes(self, rows: Rows) -> np.ndarray:
         """For each attack, the original records that it gets right, and those that it matches."""
         outcomes = np.zeros((2, len(self.names)))
-        counts, cells = self.cells.count(rows), self.cells
+        counts, cells = self.cells.tally(rows), self.cells
         _attack(counts, cells.original, self.class_of, self.class_size, cells.bounds, outcomes)
         return outcomes * (self.baselines < 1)
 

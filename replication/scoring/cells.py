@@ -53,7 +53,7 @@ class Cells(NamedTuple):
     bounds: np.ndarray
     original: np.ndarray
 
-    def count(self, rows: Rows) -> np.ndarray:
+    def tally(self, rows: Rows) -> np.ndarray:
         counts = np.zeros(self.bounds[-1], dtype=np.int32)
         for start in range(0, len(rows.positions), CHUNK):
             chunk = self.codes.take(rows.positions[start : start + CHUNK], axis=0)
@@ -83,7 +83,7 @@ def lay_out(tables: Sequence[Sequence[Column]], original_size: int) -> Cells:
     ]
     codes = np.ascontiguousarray(np.stack([column.codes for column in columns]).T)
     cells = Cells(codes, np.array(layout, dtype=np.uint32), bounds, np.empty(0))
-    return cells._replace(original=cells.count(Rows(np.arange(original_size))))
+    return cells._replace(original=cells.tally(Rows(np.arange(original_size))))
 
 
 def combine(columns: Iterable[Column]) -> Column:

@@ -1,14 +1,11 @@
 """Sample equivalence: the sampling fractions with a release's utility, and with its risk."""
 
-import hashlib
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from replication.cache import cached, code_key, key
 from replication.reading.study import Study
 from replication.scoring.attribution import risk_curve
 from replication.scoring.samples import score_samples
@@ -26,18 +23,11 @@ class Curves(NamedTuple):
     risk: pd.Series
 
 
-def sample_curves(original: pd.DataFrame, study: Study, cache: Path) -> Curves:
-    """Utility from a coarse simulation and risk from the closed form. Only these are cached."""
-
-    def compute() -> Curves:
-        scores = score_samples(original, study, UTILITY_FRACTIONS, UTILITY_SAMPLES, SEED)
-        risk = risk_curve(original, study, RISK_FRACTIONS).set_index("fraction").marginal_tcap
-        return Curves(scores.groupby("fraction").utility.mean(), risk)
-
-    rows = pd.util.hash_pandas_object(original[list(study.columns)], index=False).to_numpy()
-    design = study.columns, study.numeric, study.keys, study.targets, study.models, study.missing
-    stamp = key(hashlib.sha256(rows).hexdigest(), design, code_key("scoring", "estimation"))
-    return cached(cache, "sample-curves", stamp, compute)
+def sample_curves(original: pd.DataFrame, study: Study) -> Curves:
+    """Utility from a coarse simulation, and risk from the closed form."""
+    scores = score_samples(original, study, UTILITY_FRACTIONS, UTILITY_SAMPLES, SEED)
+    risk = risk_curve(original, study, RISK_FRACTIONS).set_index("fraction").marginal_tcap
+    return Curves(scores.groupby("fraction").utility.mean(), risk)
 
 
 def with_equivalence(scores: dict[str, Any], curves: Curves) -> dict[str, Any]:

@@ -70,7 +70,7 @@ def model_scores(models: Sequence[Model], rows: Rows) -> dict[str, float]:
     for design, original, scored, _ in models:
         if not scored.any():
             continue
-        counts = design.cells.count(rows)
+        counts = design.cells.tally(rows)
         present = _present(counts)
         fit = _fit(design, present, counts, original.estimates)
         finite = scored & np.isfinite(fit.errors)

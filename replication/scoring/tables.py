@@ -40,7 +40,7 @@ def table_scores(tables: Iterable[Block], rows: Rows) -> dict[str, float]:
     """Each score is a mean over tables. With one variable, the two-way scores are NaN."""
     sums, counted = np.zeros(5), np.zeros(5)
     for cells, grids, two_way in tables:
-        _compare(cells.original, cells.count(rows), cells.bounds, grids, two_way, sums, counted)
+        _compare(cells.original, cells.tally(rows), cells.bounds, grids, two_way, sums, counted)
     names = ("roc_one_way", "roc_two_way", "roc_two_way_occupied", "pmse", "pmse_ratio")
     means = zip(names, sums.tolist(), counted.tolist(), strict=True)
     return {name: total / count if count else np.nan for name, total, count in means}
