@@ -1,10 +1,8 @@
 """Bring each model on to its census targets, by iterative proportional fitting.
 
 After editing a file in `data/standin`, run `python -m replication.simulation.fitting`.
-It rewrites `fitted.json`, so that simulating needs no fitting and is the same at any size.
+It rewrites `fitted.toml`, so that simulating needs no fitting and is the same at any size.
 """
-
-import json
 
 import numpy as np
 import pandas as pd
@@ -14,7 +12,7 @@ from replication.simulation.models import draw, odds
 from replication.simulation.parameters import FITTED, Model, Target, unfitted_models
 from replication.simulation.places import SAR_ROWS, blocks, settle
 
-PILOT = 120_000
+PILOT = 250_000
 """About how many people stand for the whole file in one model's fit."""
 
 ROUNDS = 80
@@ -42,10 +40,10 @@ def rake(model: Model, people: People) -> dict[str, list[float]]:
     for _ in range(ROUNDS):
         largest = 0.0
         for target, rows in zip(model.targets, inside, strict=True):
-            part = chances[rows]
-            step = _step(target, weights[rows] @ part)
-            part *= np.exp(step @ target.groups)
-            chances[rows] = part / part.sum(axis=1, keepdims=True)
+            step = _step(target, weights[rows] @ chances[rows])
+            moved = slice(None) if target.reach == "all" else rows
+            part = chances[moved] * np.exp(step @ target.groups)
+            chances[moved] = part / part.sum(axis=1, keepdims=True)
             shifts[target.name] += step
             largest = max(largest, np.abs(step).max())
         if largest < TOLERANCE:
@@ -56,7 +54,7 @@ def rake(model: Model, people: People) -> dict[str, list[float]]:
 def _step(target: Target, expected: np.ndarray) -> np.ndarray:
     """The log odds ratios that would turn the expected number with each code into the target."""
     found = target.groups @ expected
-    if target.kind == "shares":
+    if target.kind != "counts":
         return np.log(target.sizes / target.sizes.sum() * found.sum() / found)
     others = (expected.sum() - target.sizes.sum()) / (expected.sum() - found.sum())
     return np.log(target.sizes / found / others)
@@ -76,5 +74,14 @@ def _pilot(model: Model, people: People) -> tuple[np.ndarray, np.ndarray, list[n
     return asked[kept], (sizes / quotas)[kept], inside
 
 
+def _as_toml(shifts: dict[str, dict[str, list[float]]]) -> str:
+    lines = [
+        "# Written by `python -m replication.simulation.fitting`: each target's log odds ratios."
+    ]
+    for variable, targets in shifts.items():
+        lines += ["", f"[{variable}]", *(f'"{name}" = {shift}' for name, shift in targets.items())]
+    return "\n".join(lines) + "\n"
+
+
 if __name__ == "__main__":
-    FITTED.write_text(json.dumps(fit(unfitted_models()), indent=1) + "\n", encoding="utf-8")
+    FITTED.write_text(_as_toml(fit(unfitted_models())), encoding="utf-8")

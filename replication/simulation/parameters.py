@@ -1,6 +1,5 @@
 """The parameter files as typed models. The head of `variables.toml` explains their keys."""
 
-import json
 import tomllib
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +11,7 @@ import numpy as np
 
 from replication.simulation.conditions import CODES, FOLDER, Condition, Factor, codes_in, condition
 
-FITTED = FOLDER / "fitted.json"
+FITTED = FOLDER / "fitted.toml"
 
 IMPOSSIBLE = 1e-60
 """The odds of a structural zero: never drawn, yet finite on the log scale."""
@@ -28,8 +27,8 @@ class Term(NamedTuple):
 class Target(NamedTuple):
     """The sizes of some groups of codes among the people in `when`.
 
-    `groups` has a row of 0 and 1 for each size. Sizes are relative to each other if `kind` is
-    "shares", and numbers of records in a file of the SAR's size if it is "counts".
+    `groups` has a row of 0 and 1 for each size. Sizes are numbers of records in a file of the
+    SAR's size if `kind` is "counts", and otherwise relative to each other.
     """
 
     status: str
@@ -41,6 +40,11 @@ class Target(NamedTuple):
     @property
     def name(self) -> str:
         return f"{self.status} {self.kind}: {self.when}"
+
+    @property
+    def reach(self) -> str:
+        """Whose odds move to meet the target."""
+        return "all" if self.kind == "overall" else self.when
 
 
 @dataclass(frozen=True)
@@ -55,13 +59,13 @@ class Model:
 
     def shifted(self, shifts: Mapping[str, Sequence[float]]) -> "Model":
         """With a term for each target, whose log odds ratios bring the model on to it."""
-        extra = [Term(condition(t.when), shifts[t.name] @ t.groups) for t in self.targets]
+        extra = [Term(condition(t.reach), shifts[t.name] @ t.groups) for t in self.targets]
         return replace(self, terms=(*self.terms, *extra))
 
 
 @cache
 def fitted_models() -> tuple[Model, ...]:
-    shifts = json.loads(FITTED.read_text(encoding="utf-8"))
+    shifts = tomllib.loads(FITTED.read_text(encoding="utf-8"))
     return tuple(model.shifted(shifts[model.name]) for model in unfitted_models())
 
 
@@ -79,7 +83,7 @@ def _model(name: str, entry: Mapping[str, Any]) -> Model:
     targets = tuple(
         Target(status, kind, when, _members(codes, sizes), np.array([*sizes.values()], dtype=float))
         for status in ("assumed", "published")
-        for kind in ("shares", "counts")
+        for kind in ("shares", "overall", "counts")
         for when, sizes in entry.get(status, {}).get(kind, {}).items()
     )
     terms = tuple(_terms(name, codes, entry))
@@ -101,7 +105,7 @@ def _terms(name: str, codes: np.ndarray, entry: Mapping[str, Any]) -> Iterator[T
         ratios = {group: odds for group, odds in curve.items() if group != "ages"}
         effects = np.log([*ratios.values()]).T @ _members(codes, ratios)
         for peak, effect in zip(np.eye(len(effects)), effects, strict=True):
-            tent = Factor("AGE", np.interp(CODES, curve["ages"], peak))
+            tent = Factor("AGE", np.asarray(np.interp(CODES, curve["ages"], peak)))
             yield Term((*condition(when), tent), effect)
     for group, spread in assumed.get("area_sd", {}).items():
         # An area's character belongs to the country, so it must not depend on the sample's seed.
