@@ -1,0 +1,155 @@
+"""Logit, probit and linear models: statsmodels on collapsed cells, with honest failures.
+
+statsmodels reports convergence for a separated term, and its pseudo-inverse changes what a contrast
+means when the reference group is missing. Here such terms are NaN, each with its reason.
+"""
+
+import warnings
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from replication.estimation.estimates import Estimates
+from replication.estimation.multilevel import random_intercept_logit
+
+INTERCEPT = "Intercept"
+GROUP_SD = "SD between groups"
+PERFECT_FIT = 1e-6
+"""A cell fitted to within this many people is one whose estimate is running off to infinity."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model(Estimates):
+    """`records` is the smallest cell of each term's table against the outcome."""
+
+    covariance: pd.DataFrame
+    reasons: Mapping[Hashable, str]
+    spread: pd.Series
+    """A comparable step in each term: 1 for an indicator, two SDs for a number."""
+
+    def on_grid_of(self, original: Estimates) -> tuple[np.ndarray, np.ndarray]:
+        terms = original.values.index
+        return self.values.reindex(terms).to_numpy(), self.variances.reindex(terms).to_numpy()
+
+    def problems(self, original: Estimates) -> Mapping[Hashable, str]:
+        estimated = self.values.dropna().index
+        lost = original.values.dropna().index.difference(estimated, sort=False)
+        return {term: self.reasons.get(term, "no records") for term in lost}
+
+
+def regression(
+    outcome: pd.Series,
+    terms: pd.DataFrame,
+    kind: str = "logit",
+    weights: pd.Series | None = None,
+    groups: pd.Series | None = None,
+) -> Model:
+    """Fit `outcome` on an intercept and the columns of `terms`, which fix the reference groups.
+
+    `weights` are frequencies. With `groups`, a logit gains a random intercept for each.
+    """
+    if groups is not None and kind != "logit":
+        raise ValueError("Only a logit can have random intercepts.")
+    rows = pd.concat([terms, outcome, groups], axis=1, ignore_index=True)
+    hashes = pd.util.hash_pandas_object(rows, index=False).to_numpy()
+    _, first, cell = np.unique(hashes, return_index=True, return_inverse=True)
+    n = np.bincount(cell, weights).astype(float)
+    x = np.column_stack([np.ones(len(first)), terms.iloc[first].to_numpy(float)])
+    y = outcome.to_numpy(float)[first]
+
+    names = pd.Index([INTERCEPT, *terms.columns])
+    reasons = dict.fromkeys(names[_identify(x)[1]], "aliased")
+    reasons |= dict.fromkeys(names[~x.any(axis=0)], "no records")
+    informative, basis, unidentified, estimate, covariance = _fit(x, y, n, kind)
+    reasons = dict.fromkeys(names[unidentified], "separated") | reasons
+    fitted = names[basis]
+    records, group_sizes, spread = _describe(x, y, n, binary=kind != "linear")
+    if groups is not None:
+        names = names.append(pd.Index([GROUP_SD]))
+        records, spread = np.append(records, n.sum()), np.append(spread, 1)
+        member = pd.factorize(groups)[0][first][informative]
+        if len(set(member)) > 1:
+            fitted = fitted.append(names[-1:])
+            estimate, covariance = random_intercept_logit(
+                x[informative][:, basis], y[informative], n[informative], member, estimate
+            )
+        else:
+            reasons[GROUP_SD] = "fewer than two groups"
+
+    all_terms = pd.DataFrame(covariance, fitted, fitted).reindex(index=names, columns=names)
+    failed = ~(np.diag(all_terms) >= 0)
+    reasons = dict.fromkeys(names[failed], "no convergence") | reasons
+    sound = ~names.isin(list(reasons))
+
+    def column(values: object) -> pd.DataFrame:
+        return pd.DataFrame({outcome.name: values}, names)
+
+    return Model(
+        kind=kind if groups is None else "multilevel logit",
+        values=column(np.where(sound, pd.Series(estimate, fitted).reindex(names), np.nan)),
+        variances=column(np.where(sound, np.diag(all_terms), np.nan)),
+        records=column(records),
+        size=int(n.sum()),
+        smallest_group=int(min(group_sizes[group_sizes > 0], default=0)),
+        unscored=(GROUP_SD,),
+        covariance=all_terms,
+        reasons=reasons,
+        spread=pd.Series(spread, names),
+    )
+
+
+def _fit(x: np.ndarray, y: np.ndarray, n: np.ndarray, kind: str) -> tuple[np.ndarray, ...]:
+    """Fit, set aside the cells that are predicted perfectly, and fit the rest again.
+
+    Those cells say nothing about any finite coefficient, so the terms that only they identify are
+    exactly the separated ones.
+    """
+    from statsmodels.genmod import families
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    family = {
+        "logit": families.Binomial(),
+        "probit": families.Binomial(families.links.Probit()),
+        "linear": families.Gaussian(),
+    }[kind]
+    informative = np.full(len(y), kind == "linear" or len(set(y)) > 1)
+    while True:
+        basis, unidentified = _identify(x[informative])
+        if not informative.any():
+            return informative, basis, unidentified, np.empty(0), np.empty((0, 0))
+        design, weights = x[informative][:, basis], n[informative]
+        with warnings.catch_warnings(action="ignore"):  # Separation is reported below instead.
+            model = GLM(y[informative], design, family, freq_weights=weights, hasconst=True)
+            result = model.fit(maxiter=60)
+        perfect = weights * np.abs(y[informative] - result.mu) < PERFECT_FIT
+        if kind == "linear" or not perfect.any():
+            trusted = 1 if result.converged else np.nan
+            return informative, basis, unidentified, result.params, trusted * result.cov_params()
+        informative[informative] = ~perfect
+
+
+def _identify(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A set of columns of full rank, and which columns are part of any linear dependence."""
+    from scipy.linalg import qr
+
+    products = x.T @ x
+    length = np.sqrt(np.diag(products)) + ~x.any(axis=0)
+    products /= np.outer(length, length)
+    eigenvalues, vectors = np.linalg.eigh(products)
+    null = eigenvalues < 1e-11
+    pivots = qr(products, mode="r", pivoting=True)[1]
+    return np.sort(pivots[: (~null).sum()]), (vectors[:, null] ** 2).sum(axis=1) > 1e-10
+
+
+def _describe(x: np.ndarray, y: np.ndarray, n: np.ndarray, binary: bool) -> tuple[np.ndarray, ...]:
+    """For each term: its smallest cell against the outcome, its smaller group, and its spread."""
+    indicator = ((x == 0) | (x == 1)).all(axis=0)
+    indicator[0] = False
+    by_outcome = np.array([n * y, n * (1 - y)] if binary else [n])
+    total, having = by_outcome.sum(axis=1, keepdims=True), by_outcome @ x
+    sides = np.where(indicator, [having, total - having], total)
+    mean = n @ x / max(n.sum(), 1)
+    sd = np.sqrt(n @ (x - mean) ** 2 / max(n.sum(), 1))
+    return sides.min(axis=(0, 1)), sides.sum(axis=1).min(axis=0), np.where(indicator, 1, 2 * sd)

@@ -1,0 +1,115 @@
+"""Tables of percentages, counts or index numbers, each made from a frame of counts."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from replication.estimation.estimates import Estimates
+from replication.reading.coding import encode
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Table(Estimates):
+    """`records` holds every count, including columns that are not scored."""
+
+    per_share: float = 100.0
+    """Turns a share into the unit of a finding: per cent, or index points."""
+    file_size: int = 0
+    overlapping: tuple[Hashable, ...] = ()
+    """Rows, such as a total, whose people are in other rows too."""
+
+    def on_grid_of(self, original: Estimates) -> tuple[np.ndarray, np.ndarray]:
+        assert isinstance(original, Table)
+        rows, columns = original.values.axes
+        # Nobody in a row is a count of zero, but leaves a percentage undefined.
+        counted = self.kind == "counts"
+        scale = original.file_size / max(self.file_size, 1) if counted else 1.0
+        grid = np.ix_(_positions(self.values.index, rows), _positions(self.values.columns, columns))
+        padded = np.zeros((2, len(self.values) + 1, self.values.shape[1] + 1))
+        padded[:, :-1, :-1] = self.values, self.variances
+        padded[:, -1] = 0.0 if counted else np.nan
+        return padded[0][grid] * scale, padded[1][grid] * scale**2
+
+    def problems(self, original: Estimates) -> Mapping[Hashable, str]:
+        absent = np.isnan(self.on_grid_of(original)[0]) & original.scored
+        return dict.fromkeys(original.values.index[absent.any(axis=1)], "no records")
+
+
+def tally(people: pd.DataFrame) -> pd.DataFrame:
+    """Each distinct row once, with its frequency in `n`: a quick `value_counts(dropna=False)`."""
+    key, size = np.zeros(len(people), dtype=np.intp), 1
+    for name in people:
+        codes, levels = encode(people[name])
+        key *= len(levels)
+        key += codes
+        size *= len(levels)
+        if size > len(people):
+            key, seen = pd.factorize(key, sort=True)
+            size = len(seen)
+    frequency = np.bincount(key, minlength=size)
+    example = np.zeros(size, dtype=np.intp)
+    example[key] = np.arange(len(people))
+    return (
+        people.take(example[frequency > 0])
+        .assign(n=frequency[frequency > 0])
+        .reset_index(drop=True)
+    )
+
+
+def percentages(
+    counts: pd.DataFrame, only: Hashable | None = None, overlapping: Sequence[Hashable] = ()
+) -> Table:
+    """Row percentages with Wald variances on each row's own base. `only` keeps one column."""
+    counts, shares, bases = _shares(counts, only)
+    variances = 100**2 * shares * (1 - shares) / bases
+    return _table("percentages", counts, 100 * shares, variances, overlapping=tuple(overlapping))
+
+
+def frequencies(counts: pd.DataFrame, file_size: int) -> Table:
+    """Counts, each binomial out of the whole file. A release's are later scaled by n/k."""
+    values = counts.astype(float)
+    return _table("counts", counts, values, values * (1 - values / file_size), file_size=file_size)
+
+
+def index_numbers(counts: pd.DataFrame, of: Hashable) -> Table:
+    """Each row's share in one column, with the share among everyone set to 100. No intervals."""
+    counts, shares, bases = _shares(counts, of)
+    total = counts[of].sum()
+    per_share = 100 * bases.sum() / total if total else np.nan
+    return _table("index", counts, per_share * shares, np.nan * shares, per_share=per_share)
+
+
+def _shares(
+    counts: pd.DataFrame, only: Hashable | None
+) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
+    bases = counts.to_numpy().sum(axis=1, keepdims=True)
+    counts, bases = counts.loc[bases[:, 0] > 0], bases[bases[:, 0] > 0]
+    if only is None:
+        return counts, counts / bases, bases
+    if only not in counts:
+        counts = counts.reindex(columns=[*counts.columns, only], fill_value=0)
+    return counts, counts.loc[:, counts.columns == only] / bases, bases
+
+
+def _table(
+    kind: str, counts: pd.DataFrame, values: pd.DataFrame, variances: pd.DataFrame, **more: Any
+) -> Table:
+    bases = counts.to_numpy().sum(axis=1)
+    return Table(
+        kind=kind,
+        values=values,
+        variances=variances,
+        records=counts,
+        size=int(bases[~counts.index.isin(more.get("overlapping", ()))].sum()),
+        smallest_group=int(min(bases[bases > 0], default=0)),
+        **more,
+    )
+
+
+def _positions(labels: pd.Index, wanted: pd.Index) -> np.ndarray:
+    """Where each wanted label is, or -1. Unlike `reindex`, this ignores the kind of index."""
+    position = {label: place for place, label in enumerate(labels)}
+    return np.array([position.get(label, -1) for label in wanted], dtype=np.intp)

@@ -1,0 +1,222 @@
+"""Run exhibits on the original and on releases, and set down what happened in four tables."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from replication.errors import InputError
+from replication.estimation.combining import combine
+from replication.estimation.estimates import Estimates
+from replication.estimation.overlap import Z, interval_overlap, ratio_of_estimates
+from replication.estimation.own import labels
+from replication.estimation.tables import Table
+from replication.rating.choosing import choose
+from replication.rating.disclosure import Hidden, hide
+from replication.rating.findings import Exhibit, Finding
+from replication.rating.following import follow
+from replication.rating.severity import (
+    DEFAULT_THRESHOLDS,
+    FATES,
+    SEVERE,
+    Thresholds,
+    average,
+    severity,
+)
+from replication.reading.study import SMALLEST_SHOWN, Study
+
+COLUMNS = {
+    "ratings": "exhibit method imputation severity roe cio_raab cio_reiter releases lost_headline "
+    "estimated why fallbacks cells counted title kind size smallest_group",
+    "releases": "exhibit method release severity roe cio_raab estimated",
+    "findings": "exhibit finding sentence role provenance method imputation release fate retention "
+    "original released z hidden group group_size compares subject higher lower "
+    "original_higher original_lower released_higher released_lower",
+    "estimates": "exhibit method row column value margin least most hidden",
+}
+
+
+class Assessment(NamedTuple):
+    """Everything that a page may show. On protected data, what is hidden is already gone."""
+
+    ratings: pd.DataFrame
+    """A row for each exhibit, method and imputation. `estimated` counts the releases that gave
+    every estimate, `why` explains the others, and `fallbacks` is out of `cells`."""
+    releases: pd.DataFrame
+    """A row for each exhibit, method and single release."""
+    findings: pd.DataFrame
+    """A row for each finding and release, and one with no `release` for the releases pooled."""
+    estimates: pd.DataFrame
+    """A row for each cell or term and method, "original" included: the pooled `value`, the
+    `margin` of its 95% interval, and the `least` and `most` that a single release gave."""
+
+
+class Baseline(NamedTuple):
+    """What the original alone settles about an exhibit, before any release is opened."""
+
+    exhibit: Exhibit
+    estimates: Estimates
+    findings: Collection[Finding]
+    hidden: Hidden
+    rows: list[str]
+    columns: list[str]
+
+
+def assess(
+    exhibits: Sequence[Exhibit],
+    original: pd.DataFrame,
+    methods: Mapping[str, Iterable[pd.DataFrame]],
+    study: Study,
+    *,
+    thresholds: Thresholds = DEFAULT_THRESHOLDS,
+    protected: bool = True,
+    ordinary: Collection[str] = (),
+    proper: bool = False,
+) -> Assessment:
+    """Rate each exhibit under each method, holding one release in memory at a time.
+
+    The methods in `ordinary` alter real records in place, so their variance is the usual one.
+    """
+    if len({exhibit.name for exhibit in exhibits}) < len(exhibits):
+        raise InputError("Two tables or models have the same name. Give each its own.")
+    baselines = [_baseline(exhibit, original, study, protected) for exhibit in exhibits]
+    records: dict[str, list[dict]] = {name: [] for name in COLUMNS}
+    for base in baselines:
+        values, variances = base.estimates.on_grid_of(base.estimates)
+        records["estimates"] += _cells(base, "original", values[None], values, variances)
+    for method, releases in methods.items():
+        runs = [(len(each), [e.estimate(each) for e in exhibits]) for each in releases]
+        if not runs:
+            raise InputError(f"There are no releases of {method!r} to rate. Give at least one.")
+        ratios = np.array([size for size, _ in runs]) / len(original)
+        for place, base in enumerate(baselines):
+            released = [estimates[place] for _, estimates in runs]
+            found = _judge(base, method, released, ratios, thresholds, method in ordinary, proper)
+            for name, rows in found.items():
+                records[name] += rows
+    tables = {name: pd.DataFrame(records[name], columns=COLUMNS[name].split()) for name in COLUMNS}
+    tables["findings"] = tables["findings"].astype({"release": "Int64", "hidden": bool})
+    sizes = tables["ratings"][["size", "smallest_group"]].astype("Int64")
+    tables["ratings"][sizes.columns] = sizes.mask((sizes < SMALLEST_SHOWN) & protected)
+    return Assessment(**tables)
+
+
+def _baseline(exhibit: Exhibit, original: pd.DataFrame, study: Study, protected: bool) -> Baseline:
+    truth = exhibit.estimate(original)
+    findings = exhibit.findings or choose(truth, study, exhibit.not_applicable)
+    rows, columns = (labels(axis, study) for axis in truth.records.axes)
+    return Baseline(exhibit, truth, findings, hide(truth, protected), rows, columns)
+
+
+def _judge(
+    base: Baseline,
+    method: str,
+    released: list[Estimates],
+    ratios: np.ndarray,
+    thresholds: Thresholds,
+    ordinary: bool,
+    proper: bool,
+) -> dict[str, list[dict]]:
+    """Single imputation scores each release and then averages; multiple pools and then scores."""
+    truth, m = base.estimates, len(released)
+    key = {"exhibit": base.exhibit.name, "method": method}
+    values, variances = np.stack([each.on_grid_of(truth) for each in released], axis=1)
+    problems = [each.problems(truth) for each in released]
+    complete = [truth.scored.any() and not problem for problem in problems]
+    findings = [
+        key | {"finding": number} | row
+        for number, finding in enumerate(base.findings, start=1)
+        for row in follow(finding, truth, base.hidden, released, thresholds)
+    ]
+
+    def rating(release: int | None) -> str:
+        rows = [row for row in findings if row["release"] == release]
+        return severity([row["fate"] for row in rows], [row["role"] for row in rows])
+
+    singles: list[dict[str, Any]] = []
+    for i in range(m):
+        alone = combine(values[[i]], variances[[i]], ratios[i], proper)
+        scores = _scores(truth, alone.estimate, cio_raab=alone.within if ordinary else alone.raab)
+        singles.append(
+            key | scores | {"release": i + 1, "severity": rating(i + 1), "estimated": complete[i]}
+        )
+    severities = [single["severity"] for single in singles]
+    shared = key | {
+        "releases": m,
+        "lost_headline": severities.count(SEVERE),
+        "estimated": sum(complete),
+        "why": _why(base, problems),
+        "cells": int(truth.scored.sum()),
+        "counted": sum(row["fate"] in FATES for row in findings if row["release"] == 1),
+        "title": base.exhibit.title,
+        "kind": truth.kind,
+        "size": truth.size,
+        "smallest_group": truth.smallest_group,
+    }
+    means = {name: np.mean([single[name] for single in singles]) for name in scores}
+    ratings: list[dict] = [
+        shared | means | {"imputation": "single", "severity": average(severities)}
+    ]
+
+    pooled = combine(values, variances, ratios.mean(), proper)
+    if m > 1:
+        scores = _scores(truth, pooled.estimate, cio_raab=pooled.raab, cio_reiter=pooled.reiter)
+        fallbacks = np.nan if truth.kind == "index" else pooled.fell_back[truth.scored].sum()
+        ratings.append(
+            shared
+            | scores
+            | {"imputation": "multiple", "severity": rating(None), "fallbacks": fallbacks}
+        )
+    cells = _cells(
+        base, method, values, pooled.estimate, pooled.within if ordinary else pooled.raab
+    )
+    return {"ratings": ratings, "releases": singles, "findings": findings, "estimates": cells}
+
+
+def _scores(truth: Estimates, values: np.ndarray, **variances: np.ndarray) -> dict[str, Any]:
+    """ROE is for tables only, and an index has no interval."""
+    scored, scores = truth.scored, dict.fromkeys(["roe", *variances], np.nan)
+    if scored.any() and isinstance(truth, Table):
+        scores["roe"] = ratio_of_estimates(truth.values, values)[scored].mean()
+    if scored.any() and truth.kind != "index":
+        se = np.sqrt(truth.variances.to_numpy())
+        for name, variance in variances.items():
+            scores[name] = interval_overlap(truth.values, se, values, variance**0.5)[scored].mean()
+    return scores
+
+
+def _why(base: Baseline, problems: list[Mapping]) -> str:
+    """The commonest reasons that a release gave no estimate, without naming a rare group."""
+    if not base.estimates.scored.any():
+        return "the original itself gives no estimates"
+    rare = np.flatnonzero(base.hidden.unnamed.all(axis=1))
+    rows = base.estimates.records.index
+    name = dict(zip(rows, base.rows, strict=True)) | dict.fromkeys(rows[rare], "a hidden group")
+    reasons = Counter(
+        reason
+        for each in problems
+        for reason in dict.fromkeys(f"{name[r]}: {each[r]}" for r in each)
+    )
+    listed = [f"{reason} in {count}" for reason, count in reasons.most_common(3)]
+    return "; ".join(listed + [f"and {len(reasons) - 3} more"] * (len(reasons) > 3))
+
+
+def _cells(
+    base: Baseline, method: str, values: np.ndarray, estimate: np.ndarray, variance: np.ndarray
+) -> list[dict]:
+    kept = np.flatnonzero(base.estimates.records.columns.isin(base.estimates.values.columns))
+    hidden, unnamed = (mask[:, kept] for mask in base.hidden)
+    numbers = {
+        "value": estimate,
+        "margin": Z * np.sqrt(variance),
+        "least": np.fmin.reduce(values),
+        "most": np.fmax.reduce(values),
+    }
+    return [
+        {"exhibit": base.exhibit.name, "method": method, "hidden": hidden[i, j]}
+        | {"row": base.rows[i], "column": base.columns[kept[j]]}
+        | {name: np.nan if hidden[i, j] else grid[i, j] for name, grid in numbers.items()}
+        for i, j in np.argwhere(~unnamed)
+    ]

@@ -1,0 +1,91 @@
+"""What must not be shown of protected data: small cells, and whatever would give one back."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from replication.estimation.estimates import Estimates
+from replication.estimation.regression import INTERCEPT
+from replication.estimation.tables import Table
+from replication.rating.findings import Finding, Terms
+from replication.reading.study import SMALLEST_SHOWN
+
+
+class Hidden(NamedTuple):
+    """Masks over an exhibit's `records`."""
+
+    cells: np.ndarray
+    """No value is shown, from the original or from any release."""
+    unnamed: np.ndarray
+    """The row, column or term is itself rare, so its label is not shown either."""
+
+
+def hide(original: Estimates, protected: bool) -> Hidden:
+    counts = original.records.to_numpy(float)
+    small = (counts < SMALLEST_SHOWN) & protected
+    if not small.any():
+        return Hidden(small, small)
+    if not isinstance(original, Table):
+        # With the intercept, the other terms and the overall rate would give a hidden one back.
+        return Hidden(small | (original.records.index == INTERCEPT)[:, None], small)
+
+    cells, before, blocks = small.copy(), 0, _blocks(original)
+    while cells.sum() > before:
+        before = cells.sum()
+        for rows in blocks:
+            cells[rows] = _complement(counts[rows], cells[rows])
+    rare_rows, rare_columns = (counts.sum(axis) < SMALLEST_SHOWN for axis in (1, 0))
+    return Hidden(cells, rare_rows[:, None] | rare_columns)
+
+
+def rests_on_hidden(finding: Finding, original: Estimates, hidden: Hidden) -> bool:
+    """Whether a finding's numbers would say more about hidden cells than the margins do."""
+    rows, columns = original.records.axes
+    if isinstance(finding.contrast, Terms):
+        return bool(hidden.cells[rows.isin(list(finding.contrast.weights))].any())
+    counts = original.records.to_numpy()
+    for row_group, column_group in finding.contrast.sides:
+        inside, across = row_group.among(rows), column_group.among(columns)
+        if not hidden.cells[inside][:, across].any():
+            continue
+        # A pooled share may take in a column's hidden cells only if it takes in all of them.
+        cells = hidden.cells[:, across]
+        splits = cells[inside].any(axis=0) & cells[~inside].any(axis=0)
+        pooled = counts[inside][:, across].sum()
+        if splits.any() or min(pooled, counts[inside].sum() - pooled) < SMALLEST_SHOWN:
+            return True
+    return False
+
+
+def _blocks(table: Table) -> list[np.ndarray]:
+    """The sets of rows whose column totals a reader might know from elsewhere."""
+    rows = table.records.index
+    overlapping = rows.isin(table.overlapping)
+    blocks = [np.flatnonzero(~overlapping), *np.flatnonzero(overlapping)[:, None]]
+    if rows.nlevels > 1:
+        for level in range(rows.nlevels):
+            blocks += pd.Series(0, rows).groupby(level=level).indices.values()
+    return blocks
+
+
+def _complement(counts: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Hide more cells, the smallest that will do, until the margins give none back."""
+    cells = cells.copy()
+    # No line may leave a remainder that is one cell, or under ten records.
+    for lines, masks in ((counts, cells), (counts.T, cells.T)):
+        exposed = (masks.sum(axis=1) == 1) | ((lines * masks).sum(axis=1) < SMALLEST_SHOWN)
+        for line in np.flatnonzero(exposed & masks.any(axis=1) & ~masks.all(axis=1)):
+            masks[line, np.where(masks[line], np.inf, lines[line]).argmin()] = True
+    if min(counts.shape) < 2:
+        return cells
+    # Rows and columns together can still pin a cell, unless it is a corner of a hidden rectangle.
+    marks = cells.astype(float)
+    paths = marks @ (marks.T @ marks) - marks.sum(axis=0) - marks.sum(axis=1, keepdims=True) + 1
+    for row, column in np.argwhere(cells & (paths == 0)):
+        price = np.where(cells, 0, counts)
+        cost = price + price[row] + price[:, [column]]
+        cost[row] = cost[:, column] = np.inf
+        corner = np.unravel_index(cost.argmin(), cost.shape)
+        cells[np.ix_([row, corner[0]], [column, corner[1]])] = True
+    return cells

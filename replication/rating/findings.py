@@ -1,0 +1,152 @@
+"""A finding: a sentence, and the signed contrast of an exhibit that has to be positive for it."""
+
+from collections.abc import Callable, Collection, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from replication.estimation.estimates import Estimates
+from replication.estimation.regression import Model
+from replication.estimation.tables import Table
+
+STATED_2020 = "stated in the 2020 paper"
+STATED_ABSTRACT = "stated in the original's abstract"
+OUR_READING = "this project's reading"
+SHARED_RULE = "chosen by the shared rule"
+STUDY_FILE = "stated in the study file"
+
+
+class Group(NamedTuple):
+    """Rows or columns of a table, pooled under a name. With `outside`, all but those codes."""
+
+    name: str
+    codes: Collection[Hashable]
+    outside: bool = False
+
+    def among(self, labels: pd.Index) -> np.ndarray:
+        wanted = set(self.codes)
+        return np.array([(label in wanted) != self.outside for label in labels], dtype=bool)
+
+
+class Measured(NamedTuple):
+    """A contrast on one file, with the two shares that it compares. NaN if not estimable."""
+
+    contrast: float = np.nan
+    z: float = np.nan
+    higher: float = np.nan
+    lower: float = np.nan
+    higher_base: float = np.nan
+    lower_base: float = np.nan
+
+
+@dataclass(frozen=True)
+class RowGap:
+    """The share in some columns is higher in one group of rows than in another."""
+
+    columns: Group
+    higher: Group
+    lower: Group
+
+    def describe(self, original: Measured) -> dict[str, str]:
+        """Words for a narrative. The finding is taken to be about the smaller `group`."""
+        smaller = self.higher if original.higher_base <= original.lower_base else self.lower
+        sides = {"higher": self.higher.name, "lower": self.lower.name}
+        return {"compares": "rows", "subject": self.columns.name, "group": smaller.name} | sides
+
+    @property
+    def sides(self) -> tuple[tuple[Group, Group], ...]:
+        return (self.higher, self.columns), (self.lower, self.columns)
+
+    def measure(self, table: Estimates) -> Measured:
+        return _compare(
+            table, self.sides, lambda a, n, b, k: (a + b) * (n + k - a - b) / (n * k * (n + k))
+        )
+
+
+@dataclass(frozen=True)
+class ColumnGap:
+    """Within some rows, one group of columns has a larger share than another."""
+
+    rows: Group
+    higher: Group
+    lower: Group
+
+    def describe(self, original: Measured) -> dict[str, str]:
+        sides = {"higher": self.higher.name, "lower": self.lower.name}
+        return {"compares": "columns", "subject": self.rows.name, "group": self.rows.name} | sides
+
+    @property
+    def sides(self) -> tuple[tuple[Group, Group], ...]:
+        return (self.rows, self.higher), (self.rows, self.lower)
+
+    def measure(self, table: Estimates) -> Measured:
+        return _compare(table, self.sides, lambda a, n, b, _: (a + b) / n**2)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A weighted sum of a model's coefficients is positive. `name` says what that sum is."""
+
+    name: str
+    weights: Mapping[str, float]
+
+    def describe(self, original: Measured) -> dict[str, str]:
+        return {"compares": "terms", "subject": self.name, "group": self.name}
+
+    def measure(self, model: Estimates) -> Measured:
+        assert isinstance(model, Model)
+        terms, weights = (
+            model.values.index.get_indexer(list(self.weights)),
+            [*self.weights.values()],
+        )
+        if (terms < 0).any():
+            return Measured()
+        contrast = model.values.to_numpy()[terms, 0] @ weights
+        variance = weights @ model.covariance.to_numpy()[np.ix_(terms, terms)] @ weights
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return Measured(contrast, contrast / np.sqrt(variance))
+
+
+@dataclass(frozen=True)
+class Finding:
+    sentence: str
+    contrast: RowGap | ColumnGap | Terms
+    role: Literal["headline", "supporting"] = "headline"
+    provenance: str = OUR_READING
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A table, figure or model. With no findings of its own, the shared rule chooses them."""
+
+    name: str
+    title: str
+    estimate: Callable[[pd.DataFrame], Estimates]
+    findings: Collection[Finding] = ()
+    not_applicable: Collection[str] = ()
+    """Terms of a model that the shared rule skips."""
+
+
+def _compare(
+    table: Estimates,
+    sides: tuple[tuple[Group, Group], ...],
+    null_variance: Callable[[float, float, float, float], float],
+) -> Measured:
+    """The difference of two shares, a/n - b/k, with its score test.
+
+    The variance is the one under no difference, so an empty cell still has some.
+    """
+    assert isinstance(table, Table)
+    counts, totals = table.records.to_numpy(float), []
+    for rows, columns in sides:
+        block = counts[rows.among(table.records.index)]
+        totals += [block[:, columns.among(table.records.columns)].sum(), block.sum()]
+    a, n, b, k = totals
+    if not (n and k):
+        return Measured()
+    variance = null_variance(a, n, b, k)
+    z = (a / n - b / k) / np.sqrt(variance) if variance else 0.0
+    higher, lower = table.per_share * a / n, table.per_share * b / k
+    return Measured(higher - lower, z, higher, lower, n, k)

@@ -1,0 +1,49 @@
+"""A study file's tables and models as exhibits, with the user's findings if there are any."""
+
+import pandas as pd
+
+from replication.errors import InputError
+from replication.estimation.own import model_of, table_of, terms_of
+from replication.rating.findings import STUDY_FILE, Exhibit, Finding, Group, RowGap, Terms
+from replication.reading.study import Code, ModelSpec, Study, TableSpec
+
+
+def own_exhibits(original: pd.DataFrame, study: Study) -> list[Exhibit]:
+    tables = [_table(spec, original, study) for spec in study.tables]
+    return tables + [_model(spec, original, study) for spec in study.models]
+
+
+def _table(spec: TableSpec, original: pd.DataFrame, study: Study) -> Exhibit:
+    def rows(codes: tuple[tuple[Code, ...], ...]) -> Group:
+        names = [", ".join(map(study.label, spec.rows, row)) for row in codes]
+        return Group(f"“{' or '.join(names)}”", [row if len(row) > 1 else row[0] for row in codes])
+
+    findings = []
+    for stated in spec.findings:
+        names = " or ".join(study.label(spec.column, code) for code in stated.columns)
+        columns = Group(f"“{study.title_of(spec.column)}: {names}”", stated.columns)
+        higher = rows(stated.higher)
+        lower = rows(stated.lower) if stated.lower else Group("everyone else", higher.codes, True)
+        gap = RowGap(columns, higher, lower)
+        findings.append(Finding(stated.sentence, gap, stated.role, STUDY_FILE))
+    title = f"{study.title_of(spec.column)} by {' and '.join(map(study.title_of, spec.rows))}"
+    return Exhibit(spec.name, title, table_of(spec, original, study), findings)
+
+
+def _model(spec: ModelSpec, original: pd.DataFrame, study: Study) -> Exhibit:
+    terms = terms_of(spec, original, study)
+    names = {(term.variable, term.level): term.name for term in terms}
+    findings = []
+    for stated in spec.findings:
+        name = names.get((stated.predictor, stated.level))
+        if name is None:
+            raise InputError(
+                f"The model {spec.name!r} has no coefficient for the finding {stated.sentence!r}: "
+                f"that level of {stated.predictor!r} is its reference, or has no records. "
+                "State the finding about another level."
+            )
+        contrast = Terms(name, {name: stated.sign})
+        findings.append(Finding(stated.sentence, contrast, stated.role, STUDY_FILE))
+    title = f"{spec.kind.capitalize()} model of {study.title_of(spec.outcome)}"
+    skipped = [term.name for term in terms if not term.applicable]
+    return Exhibit(spec.name, title, model_of(spec, terms, study), findings, skipped)

@@ -1,0 +1,89 @@
+"""The severity rule: from the retention of each finding to a rating."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from replication.errors import InputError
+from replication.estimation.overlap import Z
+
+RATINGS = NO_EFFECT, MODERATE, SEVERE = "No effect", "Moderate", "Severe"
+NOT_RATED = "Not rated"
+FATES = HOLDS, CHANGES, LOST = "holds", "changes in emphasis", "lost"
+TOO_WEAK, NOT_TRUE, NOT_ESTIMABLE = "too weak", "not true of these data", "not estimable"
+"""The fates of findings that do not count, because the original does not support them."""
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """A finding is lost below one retention, and holds between the other two."""
+
+    lost_below: float = 1 / 3
+    holds_from: float = 2 / 3
+    holds_to: float = 3 / 2
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.lost_below <= self.holds_from <= 1 <= self.holds_to:
+            raise InputError("Thresholds must run 0 <= lost_below <= holds_from <= 1 <= holds_to.")
+
+
+DEFAULT_THRESHOLDS = Thresholds()
+
+
+def fates(
+    retention: ArrayLike, z: ArrayLike = np.inf, thresholds: Thresholds = DEFAULT_THRESHOLDS
+) -> np.ndarray:
+    """Each finding's fate, from its retention and its z in the original."""
+    # Rounding keeps a retention of exactly 2/3 on the right side of 2/3.
+    kept, z = np.broadcast_arrays(np.round(np.asarray(retention, dtype=float), 12), z)
+    lost, low, high = np.round(
+        [thresholds.lost_below, thresholds.holds_from, thresholds.holds_to], 12
+    )
+    cases = {
+        NOT_ESTIMABLE: np.isnan(z),
+        NOT_TRUE: z <= -Z,
+        TOO_WEAK: z < Z,
+        LOST: ~(kept >= lost),
+        HOLDS: (kept >= low) & (kept <= high),
+    }
+    return np.select(list(cases.values()), list(cases), CHANGES)
+
+
+def severity(fate: Iterable[str], role: Iterable[str]) -> str:
+    """One exhibit's rating on one release, from its findings' fates and roles."""
+    counted = {pair for pair in zip(fate, role, strict=True) if pair[0] in FATES}
+    if not counted:
+        return NOT_RATED
+    if (LOST, "headline") in counted:
+        return SEVERE
+    return NO_EFFECT if all(outcome == HOLDS for outcome, _ in counted) else MODERATE
+
+
+def average(ratings: Iterable[str]) -> str:
+    """The mean of ratings as 0, 1 and 2, with halves rounded up. "Not rated" is left out."""
+    scores = [RATINGS.index(rating) for rating in ratings if rating != NOT_RATED]
+    return RATINGS[int(sum(scores) / len(scores) + 0.5)] if scores else NOT_RATED
+
+
+def worst(ratings: Iterable[str]) -> str:
+    return max(ratings, key=(NOT_RATED, *RATINGS).index, default=NOT_RATED)
+
+
+def rerate(findings: pd.DataFrame, thresholds: Thresholds = DEFAULT_THRESHOLDS) -> pd.DataFrame:
+    """Each exhibit's `severity` by method and imputation, from a saved table of findings.
+
+    A hidden finding has no saved retention, so it keeps the fate that it was given.
+    """
+    keys = [key for key in ("paper", "exhibit", "method", "imputation") if key in findings]
+    again = fates(findings.retention, findings.z, thresholds)
+    fate = np.where(findings.hidden, findings.fate, again)
+    role = findings.role.to_numpy()
+    ratings: dict[tuple, list[str]] = {}
+    releases = findings.assign(release=findings.release.fillna(0))
+    for key, rows in releases.groupby([*keys, "release"], sort=False).indices.items():
+        ratings.setdefault(key[:-1], []).append(severity(fate[rows], role[rows]))
+    averages = [(*key, average(each)) for key, each in ratings.items()]
+    return pd.DataFrame(averages, columns=[*keys, "severity"])
