@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Something that the user can put right. The message never holds a value from a record."""
+
+
+class BuildError(RuntimeError):
+    """A chapter or the book failed to build. The last good book is still in place."""
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -1,0 +1,102 @@
+"""From a data file to a book."""
+
+import json
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from replication.building import output
+from replication.building.execute import execute
+from replication.building.plan import Task, plan, sources
+from replication.building.stage import render
+from replication.cache import key, sha256
+from replication.chapters import store
+from replication.chapters.run import OUTSIDE, Run
+from replication.errors import InputError
+from replication.reading.writing import write
+
+
+def build(
+    data: str | Path | pd.DataFrame | None = None,
+    study: str | Path | None = None,
+    synthetic: Sequence[str | Path | pd.DataFrame] = (),
+    *,
+    quick: bool = False,
+    only: Sequence[str] = (),
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 1991,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    out: str | Path = "_build",
+    root: Path = store.SOURCES,
+) -> Path:
+    """Run the chapters that are not up to date, render the book, and return its front page.
+
+    With no `data`, the book is built on the simulated stand-in. `root` holds the book's sources.
+    """
+    out = Path(out).resolve()
+    notebooks = sources(root)
+    with output.claim(out) as scratch:
+        common: dict[str, Any] = {
+            "data": None if data is None else _file(data, out),
+            "study": str(Path(study).resolve()) if study and Path(study).is_file() else study,
+            "synthetic": [_file(release, out) for release in synthetic],
+            "seed": seed,
+            "quick": quick,
+        }
+        run = Run(**common, build=out, home=out)
+        tasks = plan(root, notebooks, run, only, settings or {})
+        # Read everything now, so that a bad file stops the build before any chapter runs.
+        print(f"Data: {run.original.source.name}", file=sys.stderr)
+        run.releases(OUTSIDE, len(synthetic))
+
+        reads = json.dumps({name: task.reads for name, task in tasks.items()})
+        (store.work_folder(out) / "reads.json").write_text(reads, encoding="utf-8")
+        execute(tasks, run, common | {"build": str(out)}, {"jobs": jobs, "scheduler": scheduler})
+
+        prose = [root / "_config.yml", root / "_toc.yml", *sorted((root / "book").rglob("*.*"))]
+        stamp = key([task.key for task in tasks.values()], [sha256(path) for path in prose])
+        if not output.is_current(out, stamp):
+            print("Rendering the book", file=sys.stderr)
+            book = scratch / "book"
+            _gather(tasks, run, book)
+            render(root, notebooks, tasks, run, scratch / "stage").replace(book / "html")
+            output.publish(book, out, stamp)
+        output.forget_other_runs(run.cache)
+    return out / "html" / "index.html"
+
+
+def _file(records: str | Path | pd.DataFrame, out: Path) -> str:
+    """Notebooks take paths, so a frame is saved in the cache first."""
+    if not isinstance(records, pd.DataFrame):
+        if not str(records):
+            raise InputError("The path of a data file is empty.")
+        return str(Path(records).resolve())
+    (out / "cache").mkdir(mode=0o700, exist_ok=True)
+    path = out / "cache" / f"frame-{key(records)}.csv"
+    write(records, path)
+    return str(path)
+
+
+def _gather(tasks: Mapping[str, Task], run: Run, book: Path) -> None:
+    """Collect the chapters' own results and notebooks into the build's files."""
+    results = book / "results"
+    for name, task in tasks.items():
+        folder = store.chapter_folder(run.build, name)
+        notebook = book / f"{task.source.path}.ipynb"
+        notebook.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(folder / "notebook.ipynb", notebook)
+        for kind in ("figures", "tables"):
+            shutil.copytree(folder / kind, results / kind, dirs_exist_ok=True)
+    records = {name: record for name in tasks if (record := store.finished(run.build, name))}
+    manifest = store.manifest(run, records)
+    for table, writers in manifest["tables"].items():
+        paths = [store.chapter_folder(run.build, name) / "results" / table for name in writers]
+        parts = [pd.read_csv(path, dtype=str, keep_default_na=False) for path in paths]
+        pd.concat(parts).to_csv(results / table, index=False, lineterminator="\n")
+    content = json.dumps(manifest, indent=1, ensure_ascii=False)
+    (results / "manifest.json").write_text(content + "\n", encoding="utf-8")

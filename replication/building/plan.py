@@ -1,0 +1,193 @@
+"""Which notebooks a build runs, with which parameters, under which keys."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+import jupytext
+import yaml
+from nbformat import NotebookNode
+
+from replication.cache import key, sha256
+from replication.chapters import store
+from replication.chapters.run import Run
+from replication.errors import InputError, suggestion
+
+RUN_PARAMETERS = ("data", "study", "synthetic", "seed", "quick", "build")
+"""Every notebook has these. The build fills them in from its own options."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A notebook, and what its header declares under `replication`."""
+
+    path: str
+    notebook: NotebookNode
+    defaults: dict[str, Any]
+    header: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return Path(self.path).name
+
+    @property
+    def title(self) -> str:
+        return self.notebook.cells[0].source.splitlines()[0].removeprefix("# ")
+
+    def applies(self, run: Run) -> bool:
+        return set(self.header.get("needs", [])) <= run.features
+
+
+@dataclass(frozen=True)
+class Task:
+    """A chapter of this build. `settings` are the parameters that the user changed."""
+
+    source: Source
+    parameters: dict[str, Any]
+    settings: dict[str, Any]
+    reads: tuple[str, ...]
+    key: str
+
+
+def contents(root: Path) -> dict[str, Any]:
+    return yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
+
+
+def sources(root: Path) -> dict[str, Source]:
+    """The notebooks that `_toc.yml` lists, in its order."""
+    paths = [path for path in pages(contents(root)) if path.startswith("notebooks/")]
+    paths = [path for path in paths if (root / f"{path}.py").exists()]  # TEMPORARY
+    found = {Path(path).name: _source(root, path) for path in paths}
+    if len(found) < len(paths):
+        raise InputError("Two notebooks in _toc.yml share a file name. Rename one.")
+    return found
+
+
+def plan(
+    root: Path,
+    notebooks: Mapping[str, Source],
+    run: Run,
+    only: Sequence[str],
+    settings: Mapping[str, Any],
+) -> dict[str, Task]:
+    """The chapters of the book, each after those that it reads.
+
+    With `only`, that is the named chapters, what they read, and whatever this folder already
+    holds from the same run. `settings` then change the named chapters alone.
+    """
+    usable = {name: source for name, source in notebooks.items() if source.applies(run)}
+    named = {_named(name, notebooks, usable) for name in only} or set(usable)
+    settings = _checked(settings, [usable[name] for name in usable if name in named])
+    reads = {name: _reads(source, usable) for name, source in usable.items()}
+    order = list(TopologicalSorter(reads).static_order())
+    order.sort(key=lambda name: (_depth(name, reads), list(usable).index(name)))
+
+    records = {name: store.finished(run.build, name) for name in usable}
+    kept = {name: record for name, record in records.items() if record and record.run == run.key}
+    wanted = named | set(kept)
+    for name in reversed(order):
+        wanted |= set(reads[name]) if name in wanted else set()
+
+    tasks: dict[str, Task] = {}
+    for name in (name for name in order if name in wanted):
+        source = usable[name]
+        changed = settings if name in named else kept[name].settings if name in kept else {}
+        changed = {k: v for k, v in changed.items() if k in source.defaults}
+        lighter = source.header.get("quick", {}) if run.quick else {}
+        parameters = source.defaults | lighter | changed
+        files = sorted(f for pattern in source.header.get("files", []) for f in root.glob(pattern))
+        stamp = key(
+            run.key,
+            [sha256(file) for file in [root / f"{source.path}.py", *files]],
+            [parameters, changed],
+            [tasks[other].key for other in reads[name]],
+        )
+        tasks[name] = Task(source, parameters, changed, reads[name], stamp)
+    return tasks
+
+
+def pages(entry: Any) -> Iterator[str]:
+    if isinstance(entry, dict):
+        yield from (entry[kind] for kind in ("root", "file") if kind in entry)
+        entry = list(entry.values())
+    if isinstance(entry, list):
+        for child in entry:
+            yield from pages(child)
+
+
+def _source(root: Path, path: str) -> Source:
+    file = root / f"{path}.py"
+    if not file.exists():
+        raise InputError(f"_toc.yml lists {path}, but there is no {file.name} there.")
+    notebook = jupytext.read(file)
+    cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
+    try:
+        (cell,) = cells
+        lines = [line for line in ast.parse(cell.source).body if isinstance(line, ast.Assign)]
+        defaults = {ast.unparse(line.targets[0]): ast.literal_eval(line.value) for line in lines}
+    except (ValueError, SyntaxError):
+        raise InputError(f"{path} needs one `parameters` cell, of plain values.") from None
+    own = {name: value for name, value in defaults.items() if name not in RUN_PARAMETERS}
+    return Source(path, notebook, own, dict(notebook.metadata.get("replication", {})))
+
+
+def _named(name: str, notebooks: Mapping[str, Source], usable: Mapping[str, Source]) -> str:
+    stem = Path(name).stem
+    if stem not in notebooks:
+        raise InputError(f"There is no chapter {name!r}. {suggestion(stem, notebooks)}")
+    if stem not in usable:
+        raise InputError(f"The chapter {stem} needs {needs(notebooks[stem])}.")
+    return stem
+
+
+def needs(source: Source) -> str:
+    """What a chapter needs, in words."""
+    words = {
+        "outside": "releases given with --synthetic",
+        "analyses": "a study with tables or models",
+        "risk": "a study with keys and targets",
+    }
+    wanted = source.header.get("needs", [])
+    return " and ".join(words.get(need, f"data in the {need} layout") for need in wanted)
+
+
+def _checked(settings: Mapping[str, Any], notebooks: Sequence[Source]) -> dict[str, Any]:
+    """papermill only warns of a misspelt parameter, and accepts a value of any type."""
+    defaults = {name: value for source in notebooks for name, value in source.defaults.items()}
+    checked = {}
+    for name, value in settings.items():
+        if name in RUN_PARAMETERS:
+            raise InputError(f"Give {name!r} as an option of the build, not with --set.")
+        if name not in defaults:
+            raise InputError(f"No chapter has a parameter {name!r}. {suggestion(name, defaults)}")
+        default = defaults[name]
+        if isinstance(default, list):
+            value = list(value) if isinstance(value, list | tuple) else [value]
+        if not _alike(value, default):
+            raise InputError(f"The parameter {name} takes a value like {default!r}, not {value!r}.")
+        checked[name] = value
+    return checked
+
+
+def _alike(value: Any, default: Any) -> bool:
+    if isinstance(default, list):
+        return not default or all(any(_alike(item, like) for like in default) for item in value)
+    widened = isinstance(default, float) and type(value) is int
+    return default is None or value is None or widened or type(value) is type(default)
+
+
+def _reads(source: Source, usable: Mapping[str, Source]) -> tuple[str, ...]:
+    patterns = [f"notebooks/{pattern}" for pattern in source.header.get("reads", [])]
+    return tuple(
+        name
+        for name, other in usable.items()
+        if other is not source and any(fnmatch(other.path, pattern) for pattern in patterns)
+    )
+
+
+def _depth(name: str, reads: Mapping[str, Sequence[str]]) -> int:
+    return max((1 + _depth(other, reads) for other in reads[name]), default=0)

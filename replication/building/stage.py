@@ -1,0 +1,139 @@
+"""Turn executed notebooks and prose pages into the folder that Jupyter Book renders."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import yaml
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+
+from replication.building.plan import Source, Task, contents, needs, pages
+from replication.chapters import store
+from replication.chapters.run import Run
+from replication.errors import BuildError
+from replication.narration.page import banner
+
+MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
+
+
+def render(
+    root: Path, notebooks: Mapping[str, Source], tasks: Mapping[str, Task], run: Run, stage: Path
+) -> Path:
+    """Build the HTML under `stage`, and return its folder. Any warning is a failure."""
+    notice = banner(run.original.source, run.quick)
+    shutil.copytree(root / "book", stage / "book")
+    shutil.copy(root / "_config.yml", stage)
+    shutil.copy(
+        str(distribution("sphinx-mathjax-offline").locate_file(MATHJAX)), stage / "book/_static"
+    )
+    for path in (stage / "book").rglob("*.md"):
+        title, _, body = path.read_text(encoding="utf-8").partition("\n")
+        _write(path, f"{title}\n\n{notice}\n{body}")
+    for page in pages(contents(root)):  # TEMPORARY
+        if not any((root / f"{page}{suffix}").exists() for suffix in (".py", ".md")):
+            _write(stage / f"{page.replace('notebooks/index', 'index')}.md", f"# {page}\n")
+
+    toc = contents(root)
+    openers = [task.source.path for task in tasks.values() if task.source.header.get("opens")]
+    front = openers[0] if openers else toc["root"]
+    for name, source in notebooks.items():
+        page = "index" if source.path == front else source.path
+        if name in tasks:
+            folder = store.chapter_folder(run.build, name)
+            for kind in ("figures", "tables"):
+                shutil.copytree(folder / kind, stage / kind, dirs_exist_ok=True)
+            _write(
+                stage / "sources" / f"{name}.py", (root / f"{source.path}.py").read_text("utf-8")
+            )
+            executed = nbformat.read(folder / "notebook.ipynb", as_version=4)
+            staged = _page(executed, notice, _parameters(tasks[name], run))
+            _write(stage / f"{page}.ipynb", nbformat.writes(staged))
+        else:
+            _write(stage / f"{page}.md", _absent(source, run, notice))
+    hidden = {source.path for source in notebooks.values() if not source.applies(run)}
+    _write(stage / "_toc.yml", yaml.safe_dump(_contents(toc, front, hidden)))
+
+    command = "from jupyter_book.cli.main import main; main()"
+    options = ["build", str(stage), "--all", "-W", "-n", "--keep-going", "-q"]
+    done = subprocess.run(
+        [sys.executable, "-c", command, *options],
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1"},
+    )
+    if done.returncode:
+        complaints = done.stderr.partition("Traceback")[0].strip() or done.stderr
+        raise BuildError(f"Jupyter Book failed:\n{complaints.replace(str(stage), '')}")
+    return stage / "_build" / "html"
+
+
+def _page(notebook: NotebookNode, notice: str, parameters: str) -> NotebookNode:
+    """Computed Markdown becomes real Markdown, and the verdict moves under the title."""
+    first, *rest = notebook.cells
+    title, _, opening = first.source.partition("\n")
+    verdicts, cells = [], [new_markdown_cell(opening)]
+    for cell in rest:
+        tags = cell.metadata.get("tags", [])
+        if "parameters" in tags:
+            cells.append(new_markdown_cell(parameters))
+        elif cell.cell_type != "code":
+            cells.append(cell)
+        elif "injected-parameters" not in tags:
+            lifted = [output for output in cell.outputs if _myst(output)]
+            cell.outputs = [output for output in cell.outputs if not _myst(output)]
+            if "narrative" not in tags:
+                cells.append(cell)
+            for output in lifted:
+                into = verdicts if output.metadata.get("verdict") else cells
+                into.append(new_markdown_cell(_myst(output)))
+    notebook.cells = [new_markdown_cell(f"{title}\n\n{notice}"), *verdicts, *cells]
+    return notebook
+
+
+def _myst(output: NotebookNode) -> str:
+    return output.get("metadata", {}).get("myst") or output.get("data", {}).get("text/markdown", "")
+
+
+def _parameters(task: Task, run: Run) -> str:
+    values = {"seed": run.seed, **task.parameters}
+    rows = "\n".join(f"| `{name}` | `{value!r}` |" for name, value in values.items())
+    name = task.source.name
+    return (
+        ":::{dropdown} Parameters in force\n:class-container: parameters\n"
+        f"| Parameter | Value |\n|---|---|\n{rows}\n\n"
+        f"Change one with `replication build --only {name} --set NAME=VALUE`, "
+        f"or {{download}}`download the notebook </sources/{name}.py>`.\n:::"
+    )
+
+
+def _absent(source: Source, run: Run, notice: str) -> str:
+    """A page for a chapter that did not run, so that links to it still lead somewhere."""
+    if source.applies(run):
+        return f"# {source.title}\n\n{notice}\n\nThis chapter was left out by `--only`.\n"
+    reason = f"This chapter is not part of this book: it needs {needs(source)}."
+    return f"---\norphan: true\nnosearch: true\n---\n# {source.title}\n\n{notice}\n\n{reason}\n"
+
+
+def _contents(toc: dict[str, Any], front: str, hidden: set[str]) -> dict[str, Any]:
+    """The front page trades places with the usual one; chapters that do not apply are unlisted."""
+    parts = []
+    for part in toc["parts"]:
+        chapters = [
+            {"file": toc["root"]} if entry["file"] == front else entry
+            for entry in part["chapters"]
+            if entry["file"] not in hidden
+        ]
+        parts += [part | {"chapters": chapters}] if chapters else []
+    return toc | {"root": "index", "parts": parts}
+
+
+def _write(path: Path, content: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content, encoding="utf-8")

@@ -1,0 +1,102 @@
+"""Where the book's sources live, and where a build keeps each finished chapter."""
+
+import json
+import os
+import platform
+import shlex
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from replication.cache import NUMERICAL_LIBRARIES, PACKAGE
+from replication.chapters.run import Run
+
+SOURCES = PACKAGE / "_book" if (PACKAGE / "_book").exists() else PACKAGE.parent
+"""Holds `book`, `notebooks` and the two YAML files: inside an installed wheel, or the checkout."""
+
+RESULTS_FORMAT = 1
+LIBRARIES = (*NUMERICAL_LIBRARIES, "matplotlib", "papermill", "jupyter-book")
+
+
+@dataclass(frozen=True)
+class Record:
+    """The stamp on a finished chapter."""
+
+    path: str
+    title: str
+    key: str
+    run: str
+    parameters: dict[str, Any]
+    settings: dict[str, Any]
+    seconds: float
+
+    def write(self, folder: Path) -> None:
+        (folder / "record.json").write_text(json.dumps(asdict(self)), encoding="utf-8")
+
+
+def work_folder(build: Path) -> Path:
+    return build / ".work"
+
+
+def chapter_folder(build: Path, name: str) -> Path:
+    return work_folder(build) / "chapters" / name
+
+
+def finished(build: Path, name: str) -> Record | None:
+    path = chapter_folder(build, name) / "record.json"
+    return Record(**json.loads(path.read_text(encoding="utf-8"))) if path.exists() else None
+
+
+def read_result(path: Path) -> pd.DataFrame:
+    """A result table. Only an empty cell is missing: "None" and "NA" can be labels."""
+    return pd.read_csv(path, keep_default_na=False, na_values=[""])
+
+
+def manifest(run: Run, records: dict[str, Record]) -> dict[str, Any]:
+    """What made a build's results."""
+    people, study, source = run.original
+    settings = {k: v for record in records.values() for k, v in record.settings.items()}
+    tables = defaultdict(list)
+    for name in records:
+        for path in (chapter_folder(run.build, name) / "results").glob("*.csv"):
+            tables[path.name].append(name)
+    return {
+        "format": RESULTS_FORMAT,
+        "command": _command(run, settings),
+        "data": {
+            "kind": source.kind,
+            "name": source.name,
+            "sha256": source.sha256,
+            "records": len(people),
+            "credit": source.credit,
+        },
+        "study": study.title,
+        "synthetic": run.synthetic_hashes,
+        "seed": run.seed,
+        "quick": run.quick,
+        "settings": settings,
+        "tables": dict(sorted(tables.items())),
+        "parameters": {name: record.parameters for name, record in records.items()},
+        "versions": {
+            "replication": version("synthetic-census-replication"),
+            "python": platform.python_version(),
+            **{name: version(name) for name in LIBRARIES},
+        },
+        "hardware": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
+        "seconds": {name: record.seconds for name, record in records.items()},
+    }
+
+
+def _command(run: Run, settings: dict[str, Any]) -> str:
+    """The command that repeats a build, with file names in place of this machine's paths."""
+    words = ["replication", "build"]
+    words += ["--data", run.data.name] if run.data else []
+    words += ["--study", Path(run.study).name] if run.study else []
+    words += ["--synthetic", *(path.name for path in run.synthetic)] if run.synthetic else []
+    words += ["--seed", str(run.seed), *["--quick"] * run.quick]
+    words += [f"--set={name}={json.dumps(value)}" for name, value in settings.items()]
+    return shlex.join(words)

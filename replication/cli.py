@@ -1,0 +1,182 @@
+"""The `replication` command. Each step is imported only when used, so that `--help` is instant."""
+
+import argparse
+import json
+import logging
+import sys
+import tomllib
+import traceback
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import replication
+from replication.errors import BuildError, InputError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(_parser().parse_args(arguments))
+    command = options.pop("command")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("replication").setLevel(logging.INFO)
+    try:
+        return command(**options) or 0
+    except (InputError, BuildError, OSError) as error:
+        print(f"replication: {error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("replication: interrupted. Run it again to resume.", file=sys.stderr)
+        return 130
+    except Exception as error:
+        traceback.print_tb(error.__traceback__)
+        withheld = "Its message is withheld, as it may quote a record: the Python call shows it."
+        print(f"replication: unexpected {type(error).__name__}. {withheld}", file=sys.stderr)
+    return 1
+
+
+def _build(settings: list[tuple[str, Any]], **options: Any) -> None:
+    print(f"The book is at {replication.build(settings=dict(settings), **options)}")
+
+
+def _synthesise(
+    out: Path, settings: list[tuple[str, Any]], jobs: int, scheduler: str, **options: Any
+) -> None:
+    from replication.reading.writing import write
+    from replication.workers import use_workers
+
+    if clash := options.keys() & dict(settings).keys():
+        raise InputError(f"Give {clash.pop()!r} as an option, not with --set.")
+    if any(out.glob("synthetic-*.csv")):
+        raise InputError(f"{out} already holds releases. Move them, or choose another --out.")
+    with use_workers(jobs, scheduler):
+        releases = replication.synthesise(**options, **dict(settings))
+    out.mkdir(parents=True, exist_ok=True)
+    for number, release in enumerate(releases, start=1):
+        path = out / f"synthetic-{number:02}.csv"
+        write(release, path)
+        print(path)
+
+
+def _score(original: Path, releases: list[Path], study: str, as_json: bool) -> None:
+    from replication.narration.scores import score_report
+    from replication.workers import use_workers
+
+    with use_workers():
+        scores = replication.score(original, releases, study)
+    if as_json:
+        print(json.dumps(scores, indent=1, allow_nan=False))
+    else:
+        print(score_report(scores, [path.name for path in releases]))
+
+
+def _init(data: Path) -> None:
+    print(replication.starter(data).rstrip())
+
+
+def _standin(out: Path, rows: int | None, seed: int) -> None:
+    from replication.reading.writing import write
+
+    if out.exists():
+        raise InputError(f"{out} already exists. Move it, or choose another --out.")
+    people = replication.standin(rows=rows, seed=seed)
+    write(people, out)
+    print(f"Wrote {len(people):,} simulated records to {out}")
+
+
+def _verify(out: Path, record: str | None) -> int:
+    from replication.building import verify
+
+    if record:
+        print(f"Recorded in {verify.record(out, record)}")
+        return 0
+    comparison = verify.verify(out)
+    print(comparison)
+    return int(bool(comparison.moved))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="replication",
+        description="Replicate two studies of synthetic census data, or judge your own releases.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, function: Callable[..., Any], words: str) -> Callable[..., Any]:
+        child = commands.add_parser(name, help=words, description=f"{words.capitalize()}.")
+        child.set_defaults(command=function)
+        return child.add_argument
+
+    study = "a study file, or sar1991, ons2011 or acs"
+    many: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
+
+    build = add = command("build", _build, "run the notebooks and build the book")
+    add("--data", metavar="FILE", help="the original records (default: the simulated stand-in)")
+    add("--study", metavar="NAME_OR_FILE", help=f"{study} (default: sar1991)")
+    add("--synthetic", metavar="FILE", help="rate these draws of one outside method too", **many)
+    add("--quick", action="store_true", help="the same path, with fewer draws and samples")
+    add("--only", metavar="CHAPTER", help="run these chapters, such as champion_1996 or a", **many)
+    add("--out", metavar="DIR", default="_build", help="where to build (default: _build)")
+
+    synthesise = add = command("synthesise", _synthesise, "write synthetic copies of a file")
+    add("data", metavar="DATA", type=Path, help="the original records")
+    add("--study", required=True, metavar="S", help=study)
+    add("--method", default="cart-rates", help="cart-rates (default), cart, cart-2020 or forest")
+    add("-m", type=_at_least(1), default=1, metavar="N", help="how many releases (default: 1)")
+    add("--rows", type=_at_least(1), metavar="N", help="records in each (default: as the original)")
+    add("--out", required=True, type=Path, metavar="DIR", help="gets synthetic-01.csv, ...")
+
+    add = command("score", _score, "measure the risk and utility of releases")
+    add("original", metavar="ORIGINAL", type=Path, help="the original records")
+    add("releases", metavar="RELEASE", type=Path, nargs="+", help="synthetic or sampled copies")
+    add("--study", required=True, metavar="S", help=study)
+    add("--json", dest="as_json", action="store_true", help="print every measure, as JSON")
+
+    add = command("init", _init, "print a starter study file for your data")
+    add("data", metavar="DATA", type=Path, help="the original records")
+
+    standin = add = command("standin", _standin, "write the simulated stand-in for the 1991 census")
+    add("--out", required=True, type=Path, metavar="FILE", help="its suffix sets the format")
+    add("--rows", type=_at_least(1), metavar="N", help="records (default: as many as the SAR)")
+
+    add = command("verify", _verify, "compare a build's results with the recorded ones")
+    add("out", metavar="DIR", type=Path, nargs="?", default="_build", help="default: _build")
+    add("--record", metavar="NAME", help="instead, record them under book/recorded/NAME")
+
+    for add in (build, synthesise):
+        add(
+            "--set",
+            dest="settings",
+            type=_setting,
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
+            help="change a parameter; repeat it for more",
+        )
+        add("--jobs", type=_at_least(1), metavar="N", help="workers (default: every core)")
+        add("--scheduler", metavar="ADDRESS", help="send the work, and records, to a Dask cluster")
+    for add in (build, synthesise, standin):
+        add("--seed", type=_at_least(0), default=1991, metavar="N", help="default: 1991")
+    return parser
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"expected a whole number of at least {least}")
+        return int(text)
+
+    return whole_number
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    """Values are written as in TOML; a bare word is text, and bare commas make a list."""
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError("expected NAME=VALUE")
+    if "," in value or value.startswith("["):
+        items = value.strip("[]").split(",")
+        return name, [_setting(f"={item.strip()}")[1] for item in items if item.strip()]
+    spelling = value.lower() if value in {"True", "False"} else value
+    try:
+        return name, tomllib.loads(f"value = {spelling}")["value"]
+    except tomllib.TOMLDecodeError:
+        return name, value
