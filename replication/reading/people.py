@@ -1,27 +1,55 @@
 """A data file or frame becomes a people frame: the study's columns, as numbers and codes."""
 
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from replication.reading.codes import as_code, in_order
-from replication.reading.study import Study
-from replication.reading.study_file import load_study
+from replication.errors import InputError
+from replication.reading import checks, limits
+from replication.reading.codes import as_code, distinct, in_order, numbers, recode, spelling
+from replication.reading.coding import encode
+from replication.reading.files import Data, naming, read_raw
+from replication.reading.study import Code, Study
+from replication.reading.study_file import load_study, with_missing
 
 
-def read(data: str | Path | pd.DataFrame, study: str | Path | Study) -> pd.DataFrame:
-    """The study's variables from a file or a frame."""
+def read(data: Data, study: str | Path | Study) -> pd.DataFrame:
+    """The study's variables from a file, zip, folder or frame.
+
+    Numeric variables are floats, and the others are categories of codes. A blank is NaN in both.
+    """
     return read_labelled(data, study)[0]
 
 
-def read_labelled(
-    data: str | Path | pd.DataFrame, study: str | Path | Study
-) -> tuple[pd.DataFrame, Study]:
-    """The people, and the study with the file's own labels and missing codes."""
+def read_labelled(data: Data, study: str | Path | Study) -> tuple[pd.DataFrame, Study]:
+    """The people, and the study with a Stata or SPSS file's own labels and missing codes added."""
     study = load_study(study)
-    if not isinstance(data, pd.DataFrame):
-        data = pd.read_csv(data, dtype="category", na_filter=False)
-    return pd.DataFrame({n: _column(data[n], n in study.numeric) for n in study.columns}), study
+    with naming(data, "The data"):
+        if isinstance(data, pd.DataFrame) and _in_shape(data, study):
+            checks.refuse_identifiers(data, study)
+            return data, study
+        raw = read_raw(data, study)
+        if not isinstance(data, pd.DataFrame):
+            checks.refuse_stray_rows(raw.cells)
+        own = {
+            name: {**study.labels.get(name, {}), **new} for name, new in raw.labels.items() if new
+        }
+        study = with_missing(replace(study, labels={**study.labels, **own}), raw.missing)
+        columns = {
+            name: numbers(cells, study.blank_words.get(name, ()), raw.semicolons)
+            if name in study.numeric
+            else categories(cells, study.labels.get(name, {}))
+            for name, cells in raw.cells.items()
+        }
+        people = pd.DataFrame(columns, copy=False)
+        checks.refuse_identifiers(people, study)
+        checks.check_derived(people, study)
+        checks.check_codes(people, study)
+    return people, study
 
 
 def add_derived(release: pd.DataFrame, original: pd.DataFrame, study: Study) -> pd.DataFrame:
@@ -29,17 +57,67 @@ def add_derived(release: pd.DataFrame, original: pd.DataFrame, study: Study) -> 
     added = {}
     for name, parent in study.derived.items():
         if name not in release:
-            firsts = original[[parent, name]].drop_duplicates(parent)
-            codes, levels = pd.factorize(release[parent], use_na_sentinel=False)
-            found = pd.Index(firsts[parent]).get_indexer(levels)
-            added[name] = firsts[name].array.take(found[codes], allow_fill=True)
+            known, wanted = encode(original[parent]), encode(release[parent])
+            # The last place stays blank, for a parent that the original does not have.
+            mapping = np.full(len(known.levels) + 1, -1, dtype=np.int16)
+            mapping[known.codes] = original[name].array.codes
+            codes = mapping[known.levels.get_indexer(wanted.levels)][wanted.codes]
+            added[name] = pd.Categorical.from_codes(codes, dtype=original[name].dtype)
     return release.assign(**added)[list(study.columns)]
 
 
-def _column(column: pd.Series, numeric: bool) -> object:
-    positions, cells = pd.factorize(column, use_na_sentinel=False)
-    codes = [as_code(cell) for cell in cells]
-    if numeric:
-        return pd.Series(codes, dtype=float).to_numpy()[positions]
-    categories = in_order(codes)
-    return pd.Categorical.from_codes(categories.get_indexer(codes)[positions], categories)
+def categories(column: pd.Series, labelled: Collection[Code] = ()) -> pd.Categorical:
+    """A column as codes. Only its distinct cells are cleaned, so the cost is not per record."""
+    positions, cells = distinct(column)
+    limits.check_categories(column.name, len(cells) // 2)
+    codes = _respelt(column, [as_code(cell) for cell in cells], labelled)
+    levels = in_order(codes)
+    limits.check_categories(column.name, len(levels))
+    return recode(positions, codes, levels)
+
+
+def _respelt(
+    column: pd.Series, codes: list[Code | None], labelled: Collection[Code]
+) -> list[Code | None]:
+    """`Wales` and `wales` become the commoner of the two. Codes `a` and `A` may truly differ."""
+    words = {code: spelling(code) for code in codes if isinstance(code, str)}
+    if len({*words.values()}) == len(words):
+        return codes
+    counts: Counter[Code | None] = Counter()
+    for code, count in zip(
+        codes, np.bincount(distinct(column)[0].astype(int) + 1)[1:], strict=False
+    ):
+        counts[code] += count
+    usual: dict[str, str] = {}
+    for code in sorted(words, key=lambda code: (code not in labelled, -counts[code], code)):
+        word = words[code]
+        if usual.setdefault(word, code) == code or code in labelled:
+            continue
+        if len(word) < 2 or any(letter.isdigit() for letter in word):
+            raise InputError(
+                f"{column.name!r} has codes that differ only in letter case or a full stop. "
+                "Write them one way or, if they do differ, give each its own entry in `[labels]`."
+            )
+    return [usual[words[c]] if isinstance(c, str) and c not in labelled else c for c in codes]
+
+
+def _in_shape(frame: pd.DataFrame, study: Study) -> bool:
+    def is_coded(dtype: object) -> bool:
+        if not isinstance(dtype, pd.CategoricalDtype) or dtype.ordered:
+            return False
+        levels = dtype.categories
+        if len(levels) > limits.MOST_CATEGORIES:
+            return False
+        return [*map(repr, levels)] == [*map(repr, in_order(map(as_code, levels)))]
+
+    return (
+        0 < len(frame) <= limits.MOST_RECORDS
+        and tuple(frame.columns) == study.columns
+        and frame.index.equals(pd.RangeIndex(len(frame)))
+        and all(
+            column.dtype == float and not np.isinf(column.to_numpy()).any()
+            if name in study.numeric
+            else is_coded(column.dtype)
+            for name, column in frame.items()
+        )
+    )

@@ -102,6 +102,8 @@ class Study:
     labels: Mapping[str, Mapping[Code, str]] = field(default_factory=dict)
     experiments: Experiments = field(default_factory=Experiments)
     layout: str = ""
+    blank_words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Missing codes of numeric variables that are not numbers. They are read as blanks."""
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -1,13 +1,16 @@
 """Study files: TOML in, a checked `Study` out. Each error names the key that is at fault."""
 
+import re
 import tomllib
+import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from replication.errors import InputError, suggestion
+from replication.reading import limits
 from replication.reading.codes import as_code
 from replication.reading.study import (
     Between,
@@ -41,13 +44,29 @@ def load_study(study: str | Path | Study) -> Study:
             + suggestion(str(study), built_in)
         )
     try:
-        return _study(_Entry(tomllib.loads(path.read_text(encoding="utf-8-sig"))), path.stem)
+        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+        # Text copied from a web page has no-break spaces.
+        return _study(_Entry(tomllib.loads(text.replace("\u00a0", " "))), path.stem)
     except UnicodeDecodeError:
         raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from None
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
+
+
+def with_missing(study: Study, declared: Mapping[str, Iterable[Code]]) -> Study:
+    """Add missing codes. A numeric variable cannot hold a word, so its words become blanks."""
+    missing, blank_words = dict(study.missing), dict(study.blank_words)
+    for name, codes in declared.items():
+        for code in codes:
+            if name in study.numeric and isinstance(code, str):
+                if not re.fullmatch(r"-?[0-9]*\.?[0-9]+", code):
+                    blank_words[name] = (*blank_words.get(name, ()), code)
+                    continue
+                code = float(code)
+            missing[name] = tuple(dict.fromkeys((*missing.get(name, ()), code)))
+    return replace(study, missing=missing, blank_words=blank_words)
 
 
 @dataclass(frozen=True)
@@ -126,12 +145,13 @@ class _Entry:
 def _study(file: _Entry, default_title: str) -> Study:
     if file["format"].of(int, FORMAT) != FORMAT:
         file["format"].refuse(f"must be {FORMAT}. A later format needs a later `replication`.")
-    file.keys(["format", *Study.__annotations__])
+    file.keys(["format", *(key for key in Study.__annotations__ if key != "blank_words")])
     variables = file["variables"].names(None, required=True)
     derived = {name: file["derived"][name].name(variables) for name in file["derived"].of(dict, {})}
     _Entry(None, "derived` with `variables").refuse_repeats([*variables, *derived])
+    limits.check_variables(len(variables) + len(derived))
     study = Study(
-        title=file["title"].of(str, default_title),
+        title=file["title"].of(str, "").strip() or default_title,
         variables=variables,
         numeric=file["numeric"].names(variables),
         derived=derived,
@@ -142,40 +162,45 @@ def _study(file: _Entry, default_title: str) -> Study:
         study,
         keys=file["keys"].names(columns),
         targets=file["targets"].names(columns),
-        missing=_codes_by_variable(file["missing"], study),
         titles={name: titles[name].name(None) for name in titles.keys(columns, "variable")},
-        labels={
-            name: _labels(labels[name], name in study.numeric)
-            for name in labels.keys(columns, "variable")
-        },
-        experiments=_experiments(file["experiments"], study),
+        labels={name: _labels(labels[name]) for name in labels.keys(columns, "variable")},
     )
     for target in study.targets:
         if target in study.keys:
             file["targets"].refuse(f"has {target!r}, which is also in `keys`. Keep it in only one.")
     return replace(
-        study,
+        with_missing(study, _codes_by_variable(file["missing"], study)),
+        experiments=_experiments(file["experiments"], study),
         models=_named(file["models"], [_model(entry, study) for entry in file["models"].each()]),
         tables=_named(file["tables"], [_table(entry, study) for entry in file["tables"].each()]),
     )
 
 
-def _labels(entry: _Entry, numeric: bool) -> dict[Code, str]:
+def _labels(entry: _Entry) -> dict[Code, str]:
     return {_Entry(code, entry.key).code(): entry[code].name(None) for code in entry.of(dict, {})}
 
 
 def _codes_by_variable(entry: _Entry, study: Study) -> dict[str, tuple[Code, ...]]:
-    names = entry.keys(study.columns, "variable")
-    return {name: entry[name].codes(name in study.numeric) for name in names}
+    return {name: entry[name].codes() for name in entry.keys(study.columns, "variable")}
 
 
 def _experiments(entry: _Entry, study: Study) -> Experiments:
     entry.keys(Experiments.__annotations__)
+    variables, blank = entry["variables"].names(study.columns), entry["blank"]
+    blanked = blank.keys(variables or study.columns, "variable")
+    for name in (*study.keys, *study.targets):
+        if variables and name not in variables:
+            entry["variables"].refuse(f"lacks {name!r}, which is a key or a target. Add it.")
     return Experiments(
         where=_where(entry["where"], study),
-        variables=entry["variables"].names(study.columns),
-        blank=_codes_by_variable(entry["blank"], study),
+        variables=variables,
+        blank={name: blank[name].codes(name in study.numeric) for name in blanked},
     )
+
+
+def parse_where(conditions: dict[str, Any], study: Study) -> Where:
+    """A `where` that is kept outside a study file."""
+    return _where(_Entry(conditions, "where"), study)
 
 
 def _where(entry: _Entry, study: Study) -> Where:

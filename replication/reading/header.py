@@ -1,0 +1,102 @@
+"""Find the header of a text file, and the study's variables among any file's column names."""
+
+import csv
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from replication.errors import InputError, suggestion
+from replication.reading import limits
+from replication.reading.study import Study
+
+SEPARATORS = ",\t;|"
+LINES_SEARCHED = 100
+NO_HEADER = (
+    f"No header was found in the first {LINES_SEARCHED} lines. One line must name the variables, "
+    "with commas, tabs, semicolons or bars between them."
+)
+
+
+class Header(NamedTuple):
+    line: int
+    separator: str
+    names: list[str]
+
+
+def find_header(lines: list[str], study: Study | None) -> Header:
+    """The line that names most of the study's variables or, with no study, that tops the table."""
+    options = [
+        Header(
+            number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        )
+        for separator in SEPARATORS
+        for number, line in enumerate(lines)
+        if line.strip() and len(line) < csv.field_size_limit()
+    ]
+    if not options:
+        raise InputError("The file is empty." if not "".join(lines).strip() else NO_HEADER)
+    if study is None:
+        return _top_of_table(options)
+    wanted = {*map(_loosely, study.columns)}
+    found = [len(wanted.intersection(map(_loosely, option.names))) for option in options]
+    if not max(found):
+        # The first line may be a record, so it is not shown.
+        raise InputError(
+            f"{NO_HEADER} No line has any of the study's, such as {study.columns[0]!r}."
+        )
+    return options[found.index(max(found))]
+
+
+def match_columns(
+    names: Sequence[object], study: Study | None, optional: Collection[str] = ()
+) -> dict[str, int]:
+    """Where each variable is. With no study, every named column is a variable."""
+    exact = [unicodedata.normalize("NFC", str(name)).strip() for name in names]
+    loose = [*map(_loosely, exact)]
+    variables = study.columns if study else [name for name in exact if name]
+    limits.check_variables(len(variables))
+    found: dict[str, int] = {}
+    absent = []
+    for variable in variables:
+        among, wanted = (exact, variable) if variable in exact else (loose, _loosely(variable))
+        if among.count(wanted) > 1 or (wanted in among and among.index(wanted) in found.values()):
+            raise InputError(f"Two columns could be {variable!r}. Rename or remove one.")
+        if wanted in among:
+            found[variable] = among.index(wanted)
+        elif variable not in optional:
+            absent.append(variable)
+    if absent:
+        spare = [name for i, name in enumerate(exact) if name and i not in found.values()]
+        raise InputError(
+            f"There is no column for {', '.join(map(repr, absent))}, which the study lists. "
+            + (suggestion(absent[0], spare) if spare else "Add it, or take it out of the study.")
+        )
+    return found
+
+
+def _loosely(name: str) -> str:
+    """R writes `Marital Status` as `Marital.Status`, and Stata as `marital_status`."""
+    return re.sub(r"[\W_]+", " ", unicodedata.normalize("NFKC", name).strip().casefold())
+
+
+def _top_of_table(options: list[Header]) -> Header:
+    shapes = Counter((option.separator, len(option.names)) for option in options)
+    shape = max(shapes, key=lambda shape: (shape[1] > 1, shapes[shape], shape[1]))
+    table = [option for option in options if (option.separator, len(option.names)) == shape]
+    filled = [sum(bool(name.strip()) for name in option.names) for option in table]
+    # Titles and group names leave cells empty. So may a header, above R's row names.
+    top = next(
+        i for i, option in enumerate(table) if filled[i] + (not option.names[0]) >= max(filled)
+    )
+    names = table[top].names
+    numerals = sum(not re.search(r"[^\W\d]", name) for name in names if name.strip())
+    recurs = any(
+        name.strip() and name == cell and row.names != names
+        for row in table[top + 1 :]
+        for name, cell in zip(names, row.names, strict=True)
+    )
+    if recurs or 2 * numerals >= filled[top]:
+        raise InputError(NO_HEADER)
+    return table[top]

@@ -1,0 +1,81 @@
+"""Say which data a build ran on, and whether its small cells must stay hidden."""
+
+import hashlib
+import tomllib
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from replication import cache
+from replication.reading.files import Data, existing, folder_files, naming
+from replication.reading.published import FOLDER
+from replication.reading.study import Study, select
+from replication.reading.study_file import parse_where
+
+SOURCES = tomllib.loads((FOLDER.parent / "sources.toml").read_text(encoding="utf-8"))
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """`name` is a short noun phrase for pages and result files. It never holds a path."""
+
+    kind: Literal["simulated", "sar", "unverified", "open", "own"]
+    name: str
+    sha256: str = ""
+    credit: str = ""
+    protected: bool = True
+
+
+SIMULATED = Provenance("simulated", **SOURCES["simulated"], protected=False)
+
+
+def identify(data: Data, people: pd.DataFrame, study: Study) -> Provenance:
+    """Open data are known by their hash and the SAR by its counts. All else is protected."""
+    digest = file_hash(data)
+    for source in SOURCES["open"]:
+        if source["sha256"] == digest:
+            return Provenance("open", **source, protected=False)
+    deciding = counts(people, study).query("identifies")
+    if deciding.empty:
+        return Provenance("own", sha256=digest, **SOURCES["own"])
+    if (deciding.found == deciding.published).all():
+        return Provenance("sar", sha256=digest, **SOURCES["sar"])
+    return Provenance("unverified", sha256=digest, **SOURCES["unverified"])
+
+
+def counts(people: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """The published sizes of subsets for the study's layout, beside those found in these people.
+
+    A count that needs a variable which the study lacks is found as 0, so it cannot match.
+    """
+    path = FOLDER / f"{study.layout}-counts.toml"
+    entries = tomllib.loads(path.read_text(encoding="utf-8"))["counts"] if path.is_file() else []
+    rows = []
+    for entry in entries:
+        present, blank, found = entry.get("present", []), entry.get("blank", []), 0
+        if {*entry["where"], *present, *blank} <= {*people}:
+            chosen = select(people, parse_where(entry["where"], study))
+            for name in (*present, *blank):
+                absent = people[name].isna() | people[name].isin(
+                    study.experiments.blank.get(name, ())
+                )
+                chosen &= absent.to_numpy() == (name in blank)
+            found = int(chosen.sum())
+        identifies = entry.get("identifies", False)
+        rows.append((entry["what"], entry["source"], entry["n"], found, identifies))
+    columns = ["what", "source", "published", "found", "identifies"]
+    return pd.DataFrame(rows, columns=columns).astype({"identifies": bool})
+
+
+def file_hash(data: Data) -> str:
+    """The SHA-256 of a file, of a folder's data files and their names, or of a frame's cells."""
+    if isinstance(data, pd.DataFrame):
+        rows = pd.util.hash_pandas_object(data, index=False).to_numpy()
+        return hashlib.sha256(repr(list(data)).encode() + rows.tobytes()).hexdigest()
+    with naming(data, ""):
+        path = existing(data)
+    if not path.is_dir():
+        return cache.sha256(path)
+    listing = [(name, cache.sha256(path / name)) for name in folder_files(path)]
+    return hashlib.sha256(repr(listing).encode()).hexdigest()
