@@ -28,11 +28,13 @@ def refuse_stray_rows(cells: pd.DataFrame) -> None:
     if len(columns) > 1 and all(name in levels for name, (_, levels) in columns.items()):
         raise InputError("The header is repeated among the records. Keep only the first.")
     repeating = [column for column in columns.values() if len(column[1]) <= len(cells) / 2]
-    for row, what in ((0, "first row, such as units"), (-1, "last row, such as totals or a note")):
+    for row, what in ((0, "first row"), (-1, "last row")):
         alone = [np.count_nonzero(positions == positions[row]) == 1 for positions, _ in repeating]
         blank = [p[row] < 0 or not str(levels[p[row]]).strip() for p, levels in repeating]
         if len(alone) > 1 and any(alone) and np.logical_or(alone, blank).all():
-            raise InputError(f"The table has a {what}, that is unlike any record. Remove it.")
+            raise InputError(
+                f"The {what} is unlike any record, as units, totals and notes are. Remove it."
+            )
 
 
 def check_derived(people: pd.DataFrame, study: Study) -> None:

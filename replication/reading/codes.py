@@ -10,15 +10,17 @@ import pandas as pd
 from replication.errors import InputError
 from replication.reading.study import Code
 
-PLAIN_INTEGER = re.compile(r"(-?(?:0|[1-9][0-9]{0,17}))(?:\.0+)?")
+PLAIN_INTEGER = re.compile(r"(-?(?:0|(?!0)\d{1,18}))(?:\.0+)?")
+EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+[01]?\d")
 NO_NUMBER = r"(?i)|na|n/a|#n/a|<na>|nan|null|none|\.[a-z]?"
 """How R, pandas, spreadsheets and Stata write a missing number."""
 
 
 def as_code(cell: object) -> Code | None:
-    """`7`, `7.0` and `" 7"` are the integer 7; `07`, `7.5` and `N` are text; a blank is None."""
+    """`7`, `7.0` and `7e+00` are the integer 7; `07`, `7.5` and `N` are text; a blank is None."""
     text = "" if pd.isna(cell) else unicodedata.normalize("NFC", str(cell)).strip("\0").strip()
-    integer = PLAIN_INTEGER.fullmatch(text)
+    number = text.replace("−", "-")
+    integer = PLAIN_INTEGER.fullmatch(str(float(number)) if EXPONENT.fullmatch(number) else number)
     return int(integer[1]) if integer else text or None
 
 

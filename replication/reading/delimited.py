@@ -101,8 +101,8 @@ def _parse(block: list[str], header: Header, places: Collection[int], before: in
     if ragged:
         number, width = ragged[0]
         raise InputError(
-            f"Record {before + number:,} has {width} cells, and the header {len(header.names)}. "
-            "Remove any line that is not a record, and quote any cell that holds the separator."
+            f"The header has {len(header.names)} cells, but record {before + number:,} has "
+            f"{width}. Remove lines that are not records, and quote cells that hold the separator."
         )
     if len(table) != len(block):
         raise InputError(f"One of the first {before + len(block):,} records {OPEN_QUOTE}")
