@@ -1,0 +1,1 @@
+"""Turn an original into releases."""
