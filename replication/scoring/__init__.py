@@ -7,16 +7,15 @@ the quicker `score_risk`, and `with_equivalence(scores, sample_curves(original, 
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-import pandas as pd
 from platformdirs import user_cache_path
 
 from replication.cache import cached, code_key, key
-from replication.reading.people import read
+from replication.reading.files import Data
+from replication.reading.people import read_labelled
 from replication.reading.releases import read_releases
 from replication.reading.study import Study
-from replication.reading.study_file import load_study
 from replication.scoring.attribution import risk_curve
 from replication.scoring.equivalence import sample_curves, with_equivalence
 from replication.scoring.release import score_release, score_risk
@@ -33,8 +32,6 @@ __all__ = [
     "with_equivalence",
 ]
 
-Data: TypeAlias = str | Path | pd.DataFrame
-
 
 def score(
     original: Data, releases: Data | Iterable[Data], study: str | Path | Study
@@ -44,10 +41,9 @@ def score(
     Each result is ready for JSON. An undefined score is None, with its reason under `undefined`.
     The original's sample curves, which hold no records, are kept in the user's cache folder.
     """
-    study = load_study(study)
-    people = read(original, study)
-    given = [releases] if isinstance(releases, str | Path | pd.DataFrame) else list(releases)
-    scores = [score_release(people, frame, study) for frame in read_releases(given, people, study)]
+    people, study = read_labelled(original, study)
+    frames = read_releases(releases, people, study)
+    scores = [score_release(people, frame, study) for frame in frames]
     stamp = key(people, study, code_key("reading", "estimation", "scoring"))
     folder = user_cache_path("replication")
     curves = cached(folder, "sample-curves", stamp, lambda: sample_curves(people, study))

@@ -1,8 +1,8 @@
 """Logit, probit and linear fits on counted patterns, quick enough to repeat for every sample.
 
-A *pattern* is one combination of predictors and outcome. Patterns that differ only in their
-numbers and outcome form a *group*, and lie together. Every category has a column, and the numeric
-predictors take the last ones; columns that are not `free`, such as references, stay at zero.
+A *pattern* is one combination of predictors and outcome, and a *group* one combination of the
+categorical predictors. Every category has a column and the numeric predictors take the last ones.
+Columns that are not `free`, such as reference levels, stay at zero.
 """
 
 import math
@@ -12,183 +12,180 @@ import numpy as np
 from numba import njit
 
 LOGIT, PROBIT, LINEAR = range(3)
+BOTH_OUTCOMES = 3
 
+MOST_STEPS = 200
 LONGEST_STEP = 4.0
-SETTLED_STEP = 1e-3
-SETTLED_GAIN = 1e-9
+SETTLED_GAIN = 1e-11
 """Under separation the steps never shrink, but the gain in log likelihood does."""
 SINGULAR = 1e-10
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
+kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
 
 
 class Patterns(NamedTuple):
-    """Each pattern's group, outcome and numbers, and each group's columns, in rising order."""
+    """Each pattern's records, group and outcome (-1 or 1 if binary), and a row for each number."""
 
+    records: np.ndarray
     group: np.ndarray
     outcome: np.ndarray
     numbers: np.ndarray
-    columns: np.ndarray
+
+    def only(self, chosen: np.ndarray) -> "Patterns":
+        positions = np.flatnonzero(chosen)
+        return Patterns(*(part.take(positions, axis=-1) for part in self))
 
 
 @kernel
-def drop_separated(
-    patterns: Patterns, present: np.ndarray, free: np.ndarray, seen: np.ndarray
-) -> np.ndarray:
-    """The patterns left once every category with only one outcome has gone, in turn.
+def unseparated(
+    patterns: Patterns, columns: np.ndarray, free: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each group's outcomes, once each free category with only one outcome has gone, in turn.
 
-    Their coefficients are infinite, and the others converge to the fit without them.
-    `seen` is filled with which outcomes each column has at first.
+    Such a category's coefficient is infinite, and the others converge to the fit without it.
+    Also gives each column's outcomes. Both are coded 0 for none, 1 or 2 for one, and 3 for both.
     """
-    group, outcome, _, columns = patterns
     outcomes = np.zeros(len(columns), np.uint8)
-    for pattern in present:
-        outcomes[group[pattern]] |= 2 if outcome[pattern] > 0 else 1
-    found, dropped = seen, True
-    while dropped:
-        for index in range(len(columns)):
-            if outcomes[index]:
+    for pattern in range(len(patterns.group)):
+        outcomes[patterns.group[pattern]] |= 1 + (patterns.outcome[pattern] > 0)
+    while True:
+        seen = np.zeros(len(free), np.uint8)
+        for group in range(len(columns)):
+            if outcomes[group]:
                 for variable in range(columns.shape[1]):
-                    found[columns[index, variable]] |= outcomes[index]
-        dropped = False
+                    seen[columns[group, variable]] |= outcomes[group]
+        pure, dropping = np.zeros(len(free), np.bool_), False
         for column in range(len(free)):
-            if free[column] and 0 < found[column] < 3:
-                dropped = True
-                variable = _variable_of(columns, column)
-                for index in range(len(columns)):
-                    if columns[index, variable] == column:
-                        outcomes[index] = 0
-        found = np.zeros(len(free), np.uint8)
-    kept, size = np.empty(len(present), np.intp), 0
-    for pattern in present:
-        kept[size] = pattern
-        size += outcomes[group[pattern]] > 0
-    return kept[:size]
-
-
-@kernel
-def _variable_of(columns: np.ndarray, column: int) -> int:
-    for index in range(len(columns)):
-        for variable in range(columns.shape[1]):
-            if columns[index, variable] == column:
-                return variable
-    return 0
+            pure[column] = free[column] and 0 < seen[column] < BOTH_OUTCOMES
+            dropping |= pure[column]
+        if not dropping:
+            return outcomes, seen
+        for group in range(len(columns)):
+            for variable in range(columns.shape[1]):
+                if pure[columns[group, variable]]:
+                    outcomes[group] = 0
 
 
 @kernel
 def newton(
     patterns: Patterns,
-    present: np.ndarray,
-    counts: np.ndarray,
+    columns: np.ndarray,
     kind: int,
     free: np.ndarray,
     estimates: np.ndarray,
-    steps: int,
+    tolerance: float,
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """Move `estimates` to the maximum of the likelihood, in at most so many steps.
+    """Move `estimates` towards the maximum likelihood, until no step is above `tolerance`.
 
     Returns their unscaled variances (infinite where the data do not identify one), which columns
-    are independent of those before them, and minus the log likelihood.
+    are independent of those before them, and the sum of squared residuals.
     """
     size = len(free)
     information, gradient, step = np.zeros((size, size)), np.zeros(size), np.zeros(size)
-    swept, best = np.zeros(size, np.bool_), np.inf
-    for _ in range(steps):
-        loss = _derivatives(patterns, present, counts, kind, estimates, gradient, information)
-        if loss > best + 1e-9 * (1 + best):
+    swept, gain, squares = np.zeros(size, np.bool_), 0.0, 0.0
+    for _ in range(MOST_STEPS):
+        squares = _derivatives(patterns, columns, kind, estimates, gradient, information)
+        slope = 0.0
+        for row in range(size):
+            slope += step[row] * gradient[row]
+        if slope < -gain / 2:  # well past the top: go back half way
             for row in range(size):
                 step[row] /= 2
                 estimates[row] -= step[row]
+            gain /= 2
             continue
-        best = loss
         _sweep(information, free, swept)
         gain, longest = 0.0, 0.0
         for row in range(size):
-            step[row] = 0.0
+            move = 0.0
             for column in range(size):
-                if swept[row] and swept[column]:
-                    step[row] -= information[row, column] * gradient[column]
+                move -= information[row, column] * gradient[column] * swept[column]
+            step[row] = move * swept[row]
             gain += step[row] * gradient[row]
             longest = max(longest, abs(step[row]))
+        shrink = LONGEST_STEP / max(longest, LONGEST_STEP)
         for row in range(size):
-            step[row] *= LONGEST_STEP / max(longest, LONGEST_STEP)
+            step[row] *= shrink
             estimates[row] += step[row]
-        if gain < SETTLED_GAIN or (longest < SETTLED_STEP and kind != LINEAR):
+        if gain < SETTLED_GAIN or longest < tolerance:
             break
+        gain *= shrink
     variances = np.zeros(size)
     for row in range(size):
         variances[row] = -information[row, row] if swept[row] else np.inf
         for column in range(size):
-            # A column that the others add up to takes their meaning with it.
+            # Columns that add up to another one have no separate meaning.
             if free[column] and not swept[column] and abs(information[row, column]) > 1e-6:
                 variances[row] = np.inf
-    return variances, swept, best
+    return variances, swept, squares
 
 
 @kernel
 def _derivatives(
     patterns: Patterns,
-    present: np.ndarray,
-    counts: np.ndarray,
+    columns: np.ndarray,
     kind: int,
     estimates: np.ndarray,
     gradient: np.ndarray,
     information: np.ndarray,
 ) -> float:
-    """Fill in the gradient and the information's upper triangle, and return the loss."""
-    group, outcome, numbers, columns = patterns
-    variables, slopes = columns.shape[1], numbers.shape[1]
+    """Fill in the gradient and the information's upper triangle; return the squared residuals."""
+    records, group, outcome, numbers = patterns
+    (groups, variables), slopes = columns.shape, len(numbers)
     first = len(estimates) - slopes
+    levels, fitted = np.zeros(groups), np.zeros(len(group))
+    for index in range(groups):
+        for variable in range(variables):
+            levels[index] += estimates[columns[index, variable]]
+    for slope in range(slopes):
+        for pattern in range(len(group)):
+            fitted[pattern] += estimates[first + slope] * numbers[slope, pattern]
+    # Summed by group first, the sparse part of the information is updated once for each.
+    sums, squares = np.zeros((2 + slopes, groups)), 0.0
+    scores, weights = np.zeros(len(group)), np.zeros(len(group))
+    for pattern in range(len(group)):
+        score, weight = _link(kind, outcome[pattern], fitted[pattern] + levels[group[pattern]])
+        scores[pattern], weights[pattern] = records[pattern] * score, records[pattern] * weight
+        squares += scores[pattern] * score
+    for pattern in range(len(group)):
+        sums[0, group[pattern]] += scores[pattern]
+        sums[1, group[pattern]] += weights[pattern]
     gradient.fill(0.0)
     information.fill(0.0)
-    moments = np.zeros(slopes)
-    total, position = 0.0, 0
-    while position < len(present):
-        index = group[present[position]]
-        level, scores, weights = 0.0, 0.0, 0.0
-        for variable in range(variables):
-            level += estimates[columns[index, variable]]
-        while position < len(present) and group[present[position]] == index:
-            pattern = present[position]
-            position += 1
-            fitted = level
-            for slope in range(slopes):
-                fitted += estimates[first + slope] * numbers[pattern, slope]
-            loss, score, weight = _link(kind, outcome[pattern], fitted)
-            total += counts[pattern] * loss
-            score, weight = counts[pattern] * score, counts[pattern] * weight
-            scores, weights = scores + score, weights + weight
-            for slope in range(slopes):
-                moment = weight * numbers[pattern, slope]
-                gradient[first + slope] += score * numbers[pattern, slope]
-                moments[slope] += moment
-                for other in range(slope, slopes):
-                    information[first + slope, first + other] += moment * numbers[pattern, other]
-        for variable in range(variables):
+    for slope in range(slopes):
+        for pattern in range(len(group)):
+            sums[2 + slope, group[pattern]] += weights[pattern] * numbers[slope, pattern]
+        for other in range(slope, slopes):
+            pull, curve = 0.0, 0.0
+            for pattern in range(len(group)):
+                pull += scores[pattern] * numbers[slope, pattern]
+                curve += weights[pattern] * numbers[slope, pattern] * numbers[other, pattern]
+            gradient[first + slope], information[first + slope, first + other] = pull, curve
+    for index in range(groups):
+        weight = sums[1, index]
+        for variable in range(variables if weight > 0 else 0):
             row = columns[index, variable]
-            gradient[row] += scores
-            for other in range(variable, variables):
-                information[row, columns[index, other]] += weights
+            gradient[row] += sums[0, index]
+            for other in range(np.uint64(variable), np.uint64(variables)):
+                information[row, columns[index, other]] += weight
             for slope in range(slopes):
-                information[row, first + slope] += moments[slope]
-        moments.fill(0.0)
-    return total
+                information[row, first + slope] += sums[2 + slope, index]
+    return squares
 
 
 @kernel
-def _link(kind: int, outcome: float, fitted: float) -> tuple[float, float, float]:
-    """One record's loss, score and weight. A binary outcome is coded -1 or 1."""
+def _link(kind: int, outcome: float, fitted: float) -> tuple[float, float]:
+    """One record's score and observed information."""
     if kind == LINEAR:
-        return (outcome - fitted) ** 2 / 2, outcome - fitted, 1.0
-    margin = outcome * fitted
+        return outcome - fitted, 1.0
+    margin = max(outcome * fitted, -35.0)
     if kind == LOGIT:
-        odds = math.exp(-max(margin, -700.0))
+        odds = math.exp(-margin)
         chance = 1 / (1 + odds)
-        return -math.log(chance), outcome * odds * chance, odds * chance * chance
-    margin = max(margin, -35.0)
-    chance = math.erfc(-margin / math.sqrt(2)) / 2
-    hazard = math.exp(-margin * margin / 2) / math.sqrt(2 * math.pi) / chance
-    return -math.log(chance), outcome * hazard, hazard * (hazard + margin)
+        return outcome * odds * chance, odds * chance * chance
+    density = math.exp(-margin * margin / 2) / math.sqrt(2 * math.pi)
+    hazard = 2 * density / math.erfc(-margin / math.sqrt(2))
+    return outcome * hazard, hazard * (hazard + margin)
 
 
 @kernel

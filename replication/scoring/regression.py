@@ -1,17 +1,26 @@
 """The interval overlap of a study's regressions, with the terms that cannot be compared counted."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from replication.estimation.overlap import interval_overlap
 from replication.reading.study import ModelSpec, Study, select
-from replication.scoring import newton
 from replication.scoring.cells import Cells, Column, Rows, Stack, combine, examples, lay_out
+from replication.scoring.newton import (
+    BOTH_OUTCOMES,
+    LINEAR,
+    LOGIT,
+    PROBIT,
+    Patterns,
+    newton,
+    unseparated,
+)
 
-KINDS = {"logit": newton.LOGIT, "probit": newton.PROBIT, "linear": newton.LINEAR}
-MOST_STEPS = 200
+KINDS = {"logit": LOGIT, "probit": PROBIT, "linear": LINEAR}
+EXACT = 1e-7
 SEPARATED_ERROR = 50.0
 """A standard error this large, per category or per standard deviation, is heading for infinity."""
 SEPARATED_OVERLAP = 0.5
@@ -19,12 +28,17 @@ SEPARATED_OVERLAP = 0.5
 
 
 class Design(NamedTuple):
-    """A model's patterns over a stack, whose first pattern gathers the records it leaves out."""
+    """A model's patterns over a stack, and each group's columns, in rising order."""
 
     kind: int
     cells: Cells
-    patterns: newton.Patterns
+    patterns: Patterns
+    columns: np.ndarray
     free: np.ndarray
+
+    def counted(self, counts: np.ndarray) -> Patterns:
+        """The patterns that occur. The first cell holds the records that the model leaves out."""
+        return self.patterns._replace(records=counts[1:]).only(counts[1:] > 0)
 
 
 class Fit(NamedTuple):
@@ -41,50 +55,50 @@ class Model(NamedTuple):
     original: Fit
     scored: np.ndarray
     unscored: int
+    tolerance: float = EXACT
 
 
 def fit_original(stack: Stack, spec: ModelSpec, study: Study) -> Model:
     """Fix the reference levels and the terms from the original alone."""
-    design, spans, intercept = _design(stack, spec, study)
-    counts, free = design.cells.original, design.free
-    present = _present(counts)
-    seen = np.zeros(len(free), dtype=np.uint8)
-    newton.drop_separated(design.patterns, present, free & False, seen)
-    for span in spans:
-        # The lowest level, unless the original lacks it or it has only one outcome.
-        usable = seen[span] > 0 if design.kind == newton.LINEAR else seen[span] == 3
-        free[span[np.argmax(usable if usable.any() else seen[span] > 0)]] = False
-    occurs = (seen > 0) | (np.arange(len(free)) >= len(free) - design.patterns.numbers.shape[1])
-    terms = free & occurs & (np.arange(len(free)) != intercept)
-    # As in R, a column that the original cannot tell from the others leaves the model.
-    free &= _identify(design, present, counts)[1] | ~occurs
-    fit = _fit(design, present, counts, np.zeros(len(free)))
-    finite = np.isfinite(fit.errors)
-    start = np.where(finite, fit.estimates, 0.0)
-    return Model(design, Fit(start, fit.errors), terms & finite, int((terms & ~finite).sum()))
+    design, factors, intercept = _design(stack, spec, study)
+    patterns, free = design.counted(design.cells.original), design.free
+    _, seen = unseparated(patterns, design.columns, np.zeros_like(free))
+    terms = np.ones_like(free)
+    terms[intercept] = False
+    for factor in factors:
+        terms[factor] = seen[factor] > 0
+        # The reference is the lowest level that occurs and, if there is one, has both outcomes.
+        mixed = (seen[factor] == BOTH_OUTCOMES) & (design.kind != LINEAR)
+        reference = factor[np.argmax(mixed if mixed.any() else terms[factor])]
+        free[reference] = terms[reference] = False
+    # As in R, a column that the original cannot tell from earlier ones leaves the model.
+    free &= _identify(design, patterns)[1] | ~terms
+    estimates, errors = _fit(design, patterns, np.zeros(len(free)), EXACT)
+    finite = np.isfinite(errors)
+    original = Fit(np.where(finite, estimates, 0.0), errors)
+    return Model(design, original, terms & finite, int((terms & ~finite).sum()))
 
 
 def model_scores(models: Sequence[Model], rows: Rows) -> dict[str, float]:
     """The mean over models of the mean overlap of their terms, and what became of the terms."""
     overlaps, absent_terms, separated_terms = [], 0, 0
-    for design, original, scored, _ in models:
+    for design, original, scored, _, tolerance in models:
         if not scored.any():
             continue
-        counts = design.cells.tally(rows)
-        present = _present(counts)
-        fit = _fit(design, present, counts, original.estimates)
+        patterns = design.counted(design.cells.tally(rows))
+        fit = _fit(design, patterns, original.estimates, tolerance)
         finite = scored & np.isfinite(fit.errors)
         separated = scored & ~finite
         if separated.any():
-            outcomes = design.patterns.outcome[present]
-            possible = design.kind != newton.LINEAR and len(set(outcomes.tolist())) == 2
-            separated &= possible and np.isfinite(_identify(design, present, counts)[0])
+            separable = design.kind != LINEAR and len(np.unique(patterns.outcome)) == 2
+            separated &= separable and np.isfinite(_identify(design, patterns)[0])
         overlap = interval_overlap(*(part[finite] for part in (*original, *fit)))
         overlaps.append((overlap.sum() + SEPARATED_OVERLAP * separated.sum()) / scored.sum())
         separated_terms += int(separated.sum())
         absent_terms += int(scored.sum() - finite.sum() - separated.sum())
     return {
-        "cio": sum(overlaps) / len(overlaps) if overlaps else np.nan,
+        # Rounded to within the fits' own precision, so that a copy scores exactly 1.
+        "cio": round(sum(overlaps) / len(overlaps), 6) if overlaps else np.nan,
         "terms": sum(int(model.scored.sum()) for model in models),
         "absent_terms": absent_terms,
         "separated_terms": separated_terms,
@@ -92,31 +106,25 @@ def model_scores(models: Sequence[Model], rows: Rows) -> dict[str, float]:
     }
 
 
-def _present(counts: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(counts[1:] > 0) + 1
-
-
-def _fit(design: Design, present: np.ndarray, counts: np.ndarray, start: np.ndarray) -> Fit:
-    kind, _, patterns, free = design
-    if kind != newton.LINEAR:
-        present = newton.drop_separated(patterns, present, free, np.zeros(len(free), np.uint8))
+def _fit(design: Design, patterns: Patterns, start: np.ndarray, tolerance: float) -> Fit:
+    kind, _, _, columns, free = design
     estimates = start.copy()
-    variances, independent, loss = newton.newton(
-        patterns, present, counts, kind, free, estimates, MOST_STEPS
-    )
-    errors = np.sqrt(np.abs(variances))
-    if kind == newton.LINEAR:
-        spare = counts[present].sum() - independent.sum()
-        errors *= np.sqrt(max(2 * loss / spare, 1e-16)) if spare > 0 else np.inf
-    else:
-        errors[errors > SEPARATED_ERROR] = np.inf
-    return Fit(estimates, errors)
+    if kind == LINEAR:
+        variances, independent, squares = newton(patterns, columns, kind, free, estimates, EXACT)
+        spare = patterns.records.sum() - independent.sum()
+        # The floor keeps rounding error from deciding the overlap of two perfect fits.
+        scale = max(squares / spare, 1e-12) if spare > 0 else np.inf
+        return Fit(estimates, np.sqrt(variances * scale))
+    left = unseparated(patterns, columns, free)[0].take(patterns.group) > 0
+    patterns = patterns if left.all() else patterns.only(left)
+    errors = np.sqrt(np.abs(newton(patterns, columns, kind, free, estimates, tolerance)[0]))
+    return Fit(estimates, np.where(errors > SEPARATED_ERROR, np.inf, errors))
 
 
-def _identify(design: Design, present: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, ...]:
+def _identify(design: Design, patterns: Patterns) -> tuple[np.ndarray, np.ndarray]:
     """What the predictors alone can tell apart, whatever the outcomes: one least-squares step."""
     start = np.zeros(len(design.free))
-    return newton.newton(design.patterns, present, counts, newton.LINEAR, design.free, start, 1)[:2]
+    return newton(patterns, design.columns, LINEAR, design.free, start, np.inf)[:2]
 
 
 def _design(stack: Stack, spec: ModelSpec, study: Study) -> tuple[Design, list[np.ndarray], int]:
@@ -140,27 +148,24 @@ def _design(stack: Stack, spec: ModelSpec, study: Study) -> tuple[Design, list[n
     every = combine([groups, *(stack.columns[name] for name in numeric), outcome])
     numbered = Column(np.where(used, every.codes + np.uint32(1), 0), every.levels + 1)
     cells = lay_out([(numbered,)], stack.size)
-    rows = np.r_[0, examples(every)]
+    rows = examples(every)
+    records = cells.original[1:]
 
     def standardised(name: str) -> np.ndarray:
         """Overlap does not depend on units, and the fit's tolerances then need not either."""
         values = people[name].iloc[rows].to_numpy(dtype=float)
-        present = _present(cells.original)
-        if len(present) == 0:
-            return values
-        return (values - values[present].mean()) / (values[present].std() or 1.0)
+        known = values[records > 0]
+        return (values - known.mean()) / (known.std() or 1.0) if len(known) else values
 
-    numbers = np.empty((len(rows), len(numeric)))
-    for index, name in enumerate(numeric):
-        numbers[:, index] = standardised(name)
-    members = examples(groups)
-    columns = np.column_stack([factor.codes[members] for factor in factors]) + starts[:-1]
-    patterns = newton.Patterns(
+    patterns = Patterns(
+        records,
         groups.codes[rows].astype(np.uint32),
         standardised(spec.outcome) if linear else np.where(positive[rows], 1.0, -1.0),
-        numbers,
-        columns.astype(np.uint32),
+        np.array([standardised(name) for name in numeric]).reshape(len(numeric), len(rows)),
     )
-    spans = [np.arange(*starts[i : i + 2]) for i in range(len(factors)) if i != constant]
+    members = examples(groups)
+    columns = np.column_stack([factor.codes[members] for factor in factors]) + starts[:-1]
     free = np.ones(starts[-1] + len(numeric), dtype=bool)
-    return Design(KINDS[spec.kind], cells, patterns, free), spans, starts[constant]
+    design = Design(KINDS[spec.kind], cells, patterns, columns.astype(np.uint32), free)
+    spans = [np.arange(start, end) for start, end in pairwise(starts)]
+    return design, spans[:constant] + spans[constant + 1 :], starts[constant]

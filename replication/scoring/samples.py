@@ -17,6 +17,8 @@ from replication.scoring.tables import Block, blocks
 
 SMALLEST_SAMPLE = 10
 TASK_SAMPLES = 50
+SAMPLE_TOLERANCE = 0.01
+"""A sample's fit stops after a Newton step this short, which leaves its CIO right to 0.001."""
 MEASURES = ("utility", "tcap", "marginal_tcap")
 DETAILS = (
     *("coverage", "baseline", "roc_one_way", "roc_two_way", "roc_two_way_occupied", "cio"),
@@ -42,6 +44,7 @@ class Scorer(NamedTuple):
 def prepare(population: pd.DataFrame, study: Study) -> Scorer:
     stacked = stack([population], study.columns)
     models = [fit_original(stacked, spec, study) for spec in study.models]
+    models = [model._replace(tolerance=SAMPLE_TOLERANCE) for model in models]
     return Scorer(list(blocks(stacked)), models, plan_attacks(stacked, study), len(population))
 
 
@@ -84,6 +87,15 @@ def draw(records: int, size: int, seed: int | Sequence[int], sample: int = 0) ->
     return Rows(random.choice(records, fewer, replace=False, shuffle=False), fewer < size)
 
 
+def take(
+    population: pd.DataFrame, size: int, seed: int | Sequence[int], sample: int = 0
+) -> pd.DataFrame:
+    """The records of the sample that `draw` gives."""
+    rows = draw(len(population), size, seed, sample)
+    chosen = np.isin(np.arange(len(population)), rows.positions, invert=rows.left_out)
+    return population[chosen].reset_index(drop=True)
+
+
 def summarise(scores: pd.DataFrame, original: pd.DataFrame) -> pd.DataFrame:
     """A row per fraction: means, SDs, and errors from the mean of the original's samples.
 
@@ -104,6 +116,8 @@ def summarise(scores: pd.DataFrame, original: pd.DataFrame) -> pd.DataFrame:
         summary[f"{measure}_mae"] = errors.abs().groupby(scores.fraction).mean()
         summary[f"{measure}_mae_sd"] = errors.abs().groupby(scores.fraction).std()
         summary[f"{measure}_bias"] = errors.groupby(scores.fraction).mean().round(12) + 0.0
+        variance = by_fraction[measure].sem() ** 2 + reference.sem() ** 2
+        summary[f"{measure}_bias_se"] = np.nan if scores is original else np.sqrt(variance)
     return summary.join(by_fraction[list(DETAILS)].mean()).reset_index()
 
 
