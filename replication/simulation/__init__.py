@@ -8,14 +8,15 @@ from numbers import Integral
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from replication.errors import InputError
+from replication.reading.limits import check_records
 from replication.reading.study_file import load_study
 from replication.simulation.conditions import BLANK, People
 from replication.simulation.models import draw
 from replication.simulation.parameters import Model, fitted_models
 from replication.simulation.places import SAR_ROWS, blocks, settle
+from replication.workers import spread
 
 
 def standin(rows: int | None = None, seed: int = 1991) -> pd.DataFrame:
@@ -27,13 +28,11 @@ def standin(rows: int | None = None, seed: int = 1991) -> pd.DataFrame:
     for name, value, least in (("rows", rows, 1), ("seed", seed, 0)):
         if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
             raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    check_records(rows)
     study, models = load_study("sar1991"), fitted_models()
     random = np.random.default_rng(seed)
     settled = blocks(settle(rows, random))
-    drawn = Parallel(prefer="threads")(
-        delayed(_simulate)(models, block, stream)
-        for block, stream in zip(settled, random.spawn(len(settled)), strict=True)
-    )
+    drawn = spread(_simulate, models, zip(settled, random.spawn(len(settled)), strict=True))
     return pd.DataFrame(
         {
             name: _column(np.concatenate([block[name] for block in drawn]), name in study.numeric)

@@ -12,8 +12,11 @@ from replication.simulation.models import draw, odds
 from replication.simulation.parameters import FITTED, Model, Target, unfitted_models
 from replication.simulation.places import SAR_ROWS, blocks, settle
 
-PILOT = 250_000
-"""About how many people stand for the whole file in one model's fit."""
+POPULATION = 5 * SAR_ROWS
+"""Larger than the SAR, so that the luck of one simulation is not fitted into every other."""
+
+PILOT = 400_000
+"""About how many people stand for that population in one model's fit."""
 
 ROUNDS = 80
 TOLERANCE = 0.002
@@ -22,7 +25,7 @@ TOLERANCE = 0.002
 def fit(models: list[Model], seed: int = 0) -> dict[str, dict[str, list[float]]]:
     """Each target's log odds ratios, fitted in order on a population that grows as they are."""
     random = np.random.default_rng(seed)
-    people = settle(SAR_ROWS, random)
+    people = settle(POPULATION, random)
     shifts = {}
     for model in models:
         shifts[model.name] = rake(model, people) if model.targets else {}
@@ -61,7 +64,7 @@ def _step(target: Target, expected: np.ndarray) -> np.ndarray:
 
 
 def _pilot(model: Model, people: People) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
-    """A weighted sample that keeps small groups whole, and which of it each target covers."""
+    """A sample weighted to the SAR's size, rich in small groups, and each target's rows of it."""
     asked = np.flatnonzero(evaluate(model.among, people))
     covered = pd.DataFrame(
         {t.name: evaluate(condition(t.when), people)[asked] > 0 for t in model.targets}
@@ -71,7 +74,7 @@ def _pilot(model: Model, people: People) -> tuple[np.ndarray, np.ndarray, list[n
     quotas = np.minimum(sizes, np.maximum(sizes * PILOT // len(asked), PILOT // strata.ngroups))
     kept = strata.cumcount().to_numpy() < quotas
     inside = [np.flatnonzero(covered[name].to_numpy()[kept]) for name in covered]
-    return asked[kept], (sizes / quotas)[kept], inside
+    return asked[kept], (sizes / quotas)[kept] * SAR_ROWS / len(people["AREAP"]), inside
 
 
 def _as_toml(shifts: dict[str, dict[str, list[float]]]) -> str:
