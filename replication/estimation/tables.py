@@ -1,6 +1,6 @@
 """Tables of percentages, counts or index numbers, each made from a frame of counts."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,6 +57,12 @@ def tally(people: pd.DataFrame) -> pd.DataFrame:
         .assign(n=frequency[frequency > 0])
         .reset_index(drop=True)
     )
+
+
+def regroup(codes: pd.Series, groups: Mapping[str, Iterable[Hashable]]) -> pd.Series:
+    """Each code's group, with the groups in the order given. Other codes become blank."""
+    name = {code: group for group, members in groups.items() for code in members}
+    return codes.astype(object).map(name).astype(pd.CategoricalDtype(list(groups))).rename(None)
 
 
 def percentages(

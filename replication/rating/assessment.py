@@ -105,7 +105,7 @@ def assess(
 
 def _baseline(exhibit: Exhibit, original: pd.DataFrame, study: Study, protected: bool) -> Baseline:
     truth = exhibit.estimate(original)
-    findings = exhibit.findings or choose(truth, study, exhibit.not_applicable)
+    findings = exhibit.findings or choose(exhibit, truth, study)
     rows, columns = (labels(axis, study) for axis in truth.records.axes)
     return Baseline(exhibit, truth, findings, hide(truth, protected), rows, columns)
 
@@ -125,7 +125,7 @@ def _judge(
     values, variances = np.stack([each.on_grid_of(truth) for each in released], axis=1)
     problems = [each.problems(truth) for each in released]
     complete = [truth.scored.any() and not problem for problem in problems]
-    findings = [
+    findings: list[dict] = [
         key | {"finding": number} | row
         for number, finding in enumerate(base.findings, start=1)
         for row in follow(finding, truth, base.hidden, released, thresholds)

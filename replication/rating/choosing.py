@@ -8,7 +8,7 @@ import pandas as pd
 from replication.estimation.estimates import Estimates
 from replication.estimation.own import BLANK, labels
 from replication.estimation.regression import GROUP_SD, INTERCEPT, Model
-from replication.rating.findings import SHARED_RULE, Finding, Group, RowGap, Terms
+from replication.rating.findings import SHARED_RULE, Exhibit, Finding, Group, RowGap, Terms, Wording
 from replication.reading.study import SMALLEST_SHOWN, Study
 
 CLEAR_Z = 4
@@ -18,14 +18,12 @@ HEADLINES = 2
 Candidate = tuple[float, str, RowGap | Terms]
 
 
-def choose(
-    original: Estimates, study: Study, not_applicable: Collection[str] = ()
-) -> list[Finding]:
+def choose(exhibit: Exhibit, original: Estimates, study: Study) -> list[Finding]:
     """The five largest effects with |z| of 4 or more. The top two are headline."""
     candidates = (
-        _coefficients(original, not_applicable)
+        _coefficients(original, exhibit.not_applicable)
         if isinstance(original, Model)
-        else _cells(original, study)
+        else _cells(original, study, exhibit.wording)
     )
     findings: list[Finding] = []
     for _, sentence, contrast in sorted(candidates, key=lambda candidate: -candidate[0]):
@@ -39,7 +37,7 @@ def choose(
     return findings
 
 
-def _cells(table: Estimates, study: Study) -> Iterator[Candidate]:
+def _cells(table: Estimates, study: Study, wording: Wording | None) -> Iterator[Candidate]:
     """Each row offers the cell furthest, in points, from the other rows, with its log odds ratio.
 
     Any synthesiser keeps a structural cell, so those and the very small ones are skipped.
@@ -54,16 +52,19 @@ def _cells(table: Estimates, study: Study) -> Iterator[Candidate]:
     eligible &= np.outer(_applicable(rows, study), _applicable(columns, study))
     gap = np.where(eligible, np.abs(here - elsewhere).round(12), -1)
     row_names, column_names = labels(rows, study), labels(columns, study)
+    words = wording or Wording(_titled(columns, study), _titled(rows, study), "everyone else")
     offering = np.flatnonzero(eligible.any(axis=1))
     # With two rows, each would offer the other's finding back to front.
     for row in offering[:1] if len(rows) == 2 else offering:
         column = np.lexsort((counts[row], -gap[row]))[0]
-        cell = Group(_titled(columns, column_names[column], study), [columns[column]])
-        group = Group(_titled(rows, row_names[row], study), [rows[row]])
-        rest = Group("everyone else", [rows[row]], outside=True)
+        cell = Group(words.column.replace("{}", column_names[column]), [columns[column]])
+        group = Group(words.row.replace("{}", row_names[row]), [rows[row]])
+        rest = Group(words.rest, [rows[row]], outside=True)
         more = here[row, column] > elsewhere[row, column]
-        word = "more" if more else "less"
-        sentence = f"{cell.name} is {word} common for {group.name} than for everyone else."
+        sentence = (
+            f"The share of {cell.name} is {'higher' if more else 'lower'} "
+            f"among {group.name} than among {rest.name}."
+        )
         yield (
             effect[row, column],
             sentence,
@@ -89,7 +90,7 @@ def _applicable(codes: pd.Index, study: Study) -> np.ndarray:
     return ~np.any(skipped, axis=0)
 
 
-def _titled(codes: pd.Index, label: str, study: Study) -> str:
+def _titled(codes: pd.Index, study: Study) -> str:
     """A label such as "No" means nothing without its variable."""
-    titles = [study.title_of(name) for name in codes.names if name]
-    return f"“{', '.join(titles)}: {label}”" if titles else f"“{label}”"
+    titles = ", ".join(study.title_of(name) for name in codes.names if name)
+    return f"“{titles}: {{}}”" if titles else "“{}”"

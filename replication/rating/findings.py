@@ -117,6 +117,14 @@ class Finding:
     provenance: str = OUR_READING
 
 
+class Wording(NamedTuple):
+    """How the shared rule names a table's column, its row and the other rows. `{}` is a label."""
+
+    column: str
+    row: str
+    rest: str
+
+
 @dataclass(frozen=True)
 class Exhibit:
     """A table, figure or model. With no findings of its own, the shared rule chooses them."""
@@ -125,6 +133,7 @@ class Exhibit:
     title: str
     estimate: Callable[[pd.DataFrame], Estimates]
     findings: Collection[Finding] = ()
+    wording: Wording | None = None
     not_applicable: Collection[str] = ()
     """Terms of a model that the shared rule skips."""
 

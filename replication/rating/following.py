@@ -25,6 +25,7 @@ def follow(
     contrast = finding.contrast
     truth = contrast.measure(original)
     withheld = rests_on_hidden(finding, original, hidden)
+    words = contrast.describe(truth) | ({"compares": "index"} if original.kind == "index" else {})
     measures: dict[int | None, Measured] = {
         release: contrast.measure(each) for release, each in enumerate(released, start=1)
     }
@@ -53,4 +54,4 @@ def follow(
             "released_higher": measured.higher,
             "released_lower": measured.lower,
         }
-        yield always if withheld else {**always, **numbers, **contrast.describe(truth)}
+        yield always if withheld else {**always, **numbers, **words}

@@ -46,4 +46,4 @@ def _model(spec: ModelSpec, original: pd.DataFrame, study: Study) -> Exhibit:
         findings.append(Finding(stated.sentence, contrast, stated.role, STUDY_FILE))
     title = f"{spec.kind.capitalize()} model of {study.title_of(spec.outcome)}"
     skipped = [term.name for term in terms if not term.applicable]
-    return Exhibit(spec.name, title, model_of(spec, terms, study), findings, skipped)
+    return Exhibit(spec.name, title, model_of(spec, terms, study), findings, not_applicable=skipped)

@@ -1,0 +1,265 @@
+# ---
+# jupyter:
+#   replication:
+#     needs: [sar1991]
+#     quick: {m: 3}
+# ---
+
+# %% [markdown]
+# # Ballard (1996): a portrait of British Pakistanis
+#
+# Where were Britain's Pakistanis born, when do they marry, and where do they live?
+# {cite:t}`ballard1996` drew four figures of a group that is under one per cent of the census.
+# They test whether a synthesiser keeps the inner structure of a small population: its generations, its marriages and its map.
+
+# %% tags=["parameters"]
+data = None
+study = None
+synthetic = []
+seed = 1991
+quick = False
+build = "_build"
+m = 10  # releases of each method
+methods = [
+    "cart-2020",
+    "cart-rates",
+    "bootstrap",
+    "independent",
+    "pram",
+    "suppression",
+    "pram+suppression",
+]
+thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %% tags=["hide-input"]
+import numpy as np
+import pandas as pd
+
+from replication.chapters import Chapter
+from replication.chapters.ratings import Rated
+from replication.estimation.tables import frequencies, percentages, regroup, tally
+from replication.narration.exhibits import bars, stacks
+from replication.rating.findings import ColumnGap, Exhibit, Finding, Group, RowGap
+
+chapter = Chapter("ballard_1996", data, study, synthetic, seed, quick, build)
+
+# %% [markdown]
+# ## The analysis
+#
+# The first two figures count Pakistanis in five-year age bands: males by birthplace, and females by marital status.
+# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+
+# %%
+AGES = [f"{age}–{age + 4}" for age in range(0, 90, 5)] + ["90 and over"]
+BIRTHPLACES = {"Britain": [1, 2, 3], "India": [17], "Pakistan": [18]}
+STATUSES = {"Single": [1], "Married": [2, 3], "Divorced": [4], "Widowed": [5]}
+
+
+def by_age(people, sex, variable, groups):
+    group = people.loc[(people.ETHGROUP == 6) & (sex == people.SEX), ["AGE", variable]]
+    age = pd.cut(group.AGE, [*range(0, 95, 5), np.inf], right=False, labels=AGES)
+    category = regroup(group[variable], groups)
+    counts = group.groupby([age, category], observed=False).size().unstack()
+    return frequencies(counts, len(people))
+
+
+def birthplace(people):
+    return by_age(people, 1, "COBIRTH", BIRTHPLACES)
+
+
+def marriage(people):
+    return by_age(people, 2, "MSTATUS", STATUSES)
+
+
+# %% [markdown]
+# The other two divide Britain into thirteen zones: the regions, some of them merged, with three counties taken out.
+# The script's plot of Figure 5.4 leaves out the rest of the North West; we keep all thirteen.
+
+# %%
+COUNTIES = {"West Yorkshire": [8], "Greater Manchester": [3], "Lancashire": [31]}
+REGIONS = {
+    "North": [1],
+    "Rest of Yorkshire, and East Anglia": [2, 4],
+    "East Midlands": [3],
+    "Inner London": [5],
+    "Outer London": [6],
+    "Rest of South East": [7],
+    "Wales and South West": [8, 11],
+    "West Midlands": [9],
+    "Rest of North West": [10],
+    "Scotland": [12],
+}
+
+
+def zones(people, groups):
+    cells = tally(people.loc[people.ETHGROUP.isin(groups), ["ETHGROUP", "REGIONP", "DCOUNTY"]])
+    zone = regroup(cells.DCOUNTY, COUNTIES).cat.add_categories(list(REGIONS))
+    zone = zone.fillna(regroup(cells.REGIONP, REGIONS).astype(zone.dtype))
+    counts = cells.groupby(["ETHGROUP", zone], observed=False).n.sum().unstack()
+    return counts[counts.index.isin(groups)]
+
+
+def pakistani_zones(people):
+    return percentages(zones(people, [6]))
+
+
+def south_asian_zones(people):
+    return frequencies(zones(people, [5, 6, 7]), len(people))
+
+
+# %% [markdown]
+# Ballard's own conclusions are not available to us, so each finding is our reading of what such a figure is drawn to show.
+# The findings are model-labelled, and were fixed before any release was seen.
+
+# %%
+boys, men = Group("boys under 15", AGES[:3]), Group("men of 25 and over", AGES[5:])
+older, younger = Group("men of 45 and over", AGES[9:]), Group("younger males", AGES[:9])
+britain, india, pakistan = (Group(f"born in {place}", [place]) for place in BIRTHPLACES)
+indian_born = Group("those born in India", india.codes)
+generations = [
+    Finding(
+        "Pakistani boys were mostly born in Britain.",
+        ColumnGap(boys, britain, pakistan),
+    ),
+    Finding("Pakistani men were mostly born in Pakistan.", ColumnGap(men, pakistan, britain)),
+    Finding(
+        "Birth in India is a mark of the older men.",
+        RowGap(indian_born, older, younger),
+        "supporting",
+    ),
+]
+
+twenties = Group("women in their twenties", AGES[4:6])
+middle_aged = Group("women of 30 to 59", AGES[6:12])
+married, single = Group("married", ["Married"]), Group("single", ["Single"])
+unmarried = Group("single, divorced or widowed", ["Married"], outside=True)
+marriages = [
+    Finding("Pakistani women marry early.", ColumnGap(twenties, married, single)),
+    Finding(
+        "From 30 to 59 nearly all Pakistani women are married.",
+        ColumnGap(middle_aged, married, unmarried),
+    ),
+]
+
+indians, pakistanis = Group("Indians", [5]), Group("Pakistanis", [6])
+bangladeshis, both = (
+    Group("Bangladeshis", [7]),
+    Group("Indians and Bangladeshis", [5, 7]),
+)
+LONDON = ["Inner London", "Outer London"]
+CLUSTERS = ["West Midlands", *COUNTIES, "Rest of North West"]
+clusters = [
+    Finding(
+        "More Pakistanis live in the West Midlands, West Yorkshire and the North West than in London.",
+        ColumnGap(pakistanis, Group("in those areas", CLUSTERS), Group("in London", LONDON)),
+    ),
+    Finding(
+        "West Yorkshire has more Pakistanis than the rest of Yorkshire with East Anglia.",
+        ColumnGap(
+            pakistanis,
+            Group("in West Yorkshire", ["West Yorkshire"]),
+            Group("in the other zone", ["Rest of Yorkshire, and East Anglia"]),
+        ),
+        "supporting",
+    ),
+]
+londoners = Group("Londoners", LONDON)
+comparisons = [
+    Finding(
+        "Pakistanis are less centred on London than Indians are.",
+        RowGap(londoners, indians, pakistanis),
+    ),
+    Finding(
+        "Pakistanis are less centred on London than Bangladeshis are.",
+        RowGap(londoners, bangladeshis, pakistanis),
+    ),
+    Finding(
+        "The West Midlands, West Yorkshire and the North West draw Pakistanis most.",
+        RowGap(Group("those living there", CLUSTERS), pakistanis, both),
+        "supporting",
+    ),
+]
+
+figures = [
+    Exhibit("Figure 5.1", "Pakistani males, by age and birthplace", birthplace, generations),
+    Exhibit(
+        "Figure 5.2",
+        "Pakistani females, by age and marital status",
+        marriage,
+        marriages,
+    ),
+    Exhibit("Figure 5.3", "Where Pakistanis live", pakistani_zones, clusters),
+    Exhibit("Figure 5.4", "South Asian groups, by zone", south_asian_zones, comparisons),
+]
+
+# %% [markdown]
+# ## Original beside synthetic
+#
+# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+
+# %%
+rated = Rated(chapter, "Ballard (1996)", figures, methods, m, thresholds, "ballard")
+rated.verdict()
+
+# %% [markdown]
+# ### Generations
+
+# %% tags=["hide-input"]
+rated.show("Figure 5.1", "Number of males", stacks)
+
+# %% tags=["narrative"]
+rated.narrate("Figure 5.1")
+
+# %% [markdown]
+# ### Marriage
+
+# %% tags=["hide-input"]
+rated.show("Figure 5.2", "Number of females", stacks)
+
+# %% tags=["narrative"]
+rated.narrate("Figure 5.2")
+
+# %% [markdown]
+# ### The map
+#
+# The original is a pie chart. Thirteen slices cannot be compared by eye, so we draw bars.
+
+# %% tags=["hide-input"]
+rated.show("Figure 5.3", "Per cent of Pakistanis", bars, transpose=True)
+
+# %% tags=["narrative"]
+rated.narrate("Figure 5.3")
+
+# %% [markdown]
+# ### Three South Asian groups
+
+# %% tags=["hide-input"]
+rated.show("Figure 5.4", "Number of people", stacks, transpose=True)
+
+# %% tags=["narrative"]
+rated.narrate("Figure 5.4")
+
+# %% [markdown]
+# ## Harm or noise?
+#
+# Area, age and birthplace are all synthesised before ethnic group.
+# Among people born in Pakistan the most common group is Pakistani, so a tree has every reason to split them off.
+# Their British-born children are harder: only area and age tell them apart from other children, and they are seldom the majority of a leaf.
+#
+# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+
+# %% tags=["hide-input"]
+rated.retention()
+
+# %% [markdown]
+# ## Our rating beside the published one
+
+# %% tags=["narrative"]
+rated.scores()
+
+# %% [markdown]
+# ## Limits
+#
+# - None of the findings is known to be Ballard's.
+# - Figure 5.1 leaves out males born anywhere but Britain, India and Pakistan, as the script does.
+# - The oldest age bands hold very few people. They weigh as much as any other cell in ROE and CIO, but little in the findings.

@@ -1,0 +1,162 @@
+# ---
+# jupyter:
+#   replication:
+#     needs: [sar1991]
+#     quick: {m: 3}
+# ---
+
+# %% [markdown]
+# # Gardiner and Hill (1996): older people's access to cars
+#
+# Which older people in Sheffield have a car in their household?
+# {cite:t}`gardiner1996` answered with a small logistic regression on one city.
+# The relationships in it are not peculiar to Sheffield, so a synthesiser can learn them from the whole country.
+# That makes it a useful contrast with the chapters about small groups.
+
+# %% tags=["parameters"]
+data = None
+study = None
+synthetic = []
+seed = 1991
+quick = False
+build = "_build"
+m = 10  # releases of each method
+methods = [
+    "cart-2020",
+    "cart-rates",
+    "bootstrap",
+    "independent",
+    "pram",
+    "suppression",
+    "pram+suppression",
+]
+thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %% tags=["hide-input"]
+import numpy as np
+import pandas as pd
+
+from replication.chapters import Chapter, say
+from replication.chapters.ratings import Rated
+from replication.estimation.regression import regression
+from replication.narration.severity import method_name
+from replication.rating.findings import Exhibit, Finding, Terms
+
+chapter = Chapter("gardiner_1996", data, study, synthetic, seed, quick, build)
+
+# %% [markdown]
+# ## The analysis
+#
+# For a person in Sheffield aged 50 or over, with probability $p$ of having a car,
+#
+# $$
+# \log \frac{p}{1 - p} = \beta_0 + \beta_1\,\text{age} + \beta_2\,\text{male} + \beta_3\,\text{owner} + \beta_4\,\text{White} + \beta_5\,\text{ill}.
+# $$
+#
+# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+# The script counts a missing number of cars as no car.
+# The question does not apply to people outside households, so we leave them out.
+
+
+# %%
+def older_residents(people):
+    needed = ["AGE", "SEX", "TENURE", "ETHGROUP", "LTILL", "CARS"]
+    sheffield = people.loc[people.AREAP == 51, needed].dropna()
+    older = sheffield[sheffield.AGE >= 50]
+    terms = pd.DataFrame(
+        {
+            "Age, per year": older.AGE,
+            "Male": older.SEX == 1,
+            "Owner-occupier": older.TENURE.isin([1, 2]),
+            "White": older.ETHGROUP == 1,
+            "Long-term illness": older.LTILL == 1,
+        }
+    )
+    return older.CARS.isin([1, 2, 3]).rename("Has a car"), terms
+
+
+def car_access(people):
+    return regression(*older_residents(people), "logit")
+
+
+# %% [markdown]
+# `regression` is a statsmodels logit that also flags any term that a file cannot estimate.
+# The authors' conclusions are not available to us, so the findings are our reading of the model.
+# The findings are model-labelled, and were fixed before any release was seen.
+
+# %%
+findings = [
+    Finding(
+        "Access to a car falls with age.",
+        Terms("log odds lost in ten years", {"Age, per year": -10}),
+    ),
+    Finding(
+        "Owner-occupiers have a car more often than tenants.",
+        Terms("log odds, owners against tenants", {"Owner-occupier": 1}),
+    ),
+    Finding(
+        "Men have a car more often than women.",
+        Terms("log odds, men against women", {"Male": 1}),
+        "supporting",
+    ),
+    Finding(
+        "People with a long-term illness have a car less often.",
+        Terms("log odds, well against ill", {"Long-term illness": -1}),
+        "supporting",
+    ),
+]
+model = Exhibit(
+    "Table 4",
+    "Logit model of having a car, Sheffield, ages 50 and over",
+    car_access,
+    findings,
+)
+
+# %% [markdown]
+# ## Original beside synthetic
+#
+# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+
+# %%
+rated = Rated(chapter, "Gardiner and Hill (1996)", [model], methods, m, thresholds, "gardiner1996")
+rated.verdict()
+
+# %% tags=["hide-input"]
+rated.show("Table 4", "Coefficient, in log odds")
+
+# %% tags=["narrative"]
+owners = rated.estimates[rated.estimates.row == "Owner-occupier"].set_index("method").value
+lead = rated.featured[0]
+if owners.reindex(["original", lead]).notna().all():
+    say(
+        "Take two people who differ only in tenure. In the original, the owner's odds of having a "
+        f"car are {np.exp(owners['original']):.1f} times the tenant's; "
+        f"under {method_name(lead)} they are {np.exp(owners[lead]):.1f} times."
+    )
+rated.narrate("Table 4")
+
+# %% [markdown]
+# ## Harm or noise?
+#
+# The number of cars is synthesised after age and tenure, so its tree can use both directly.
+# Sex and illness come later still, and their links with cars must be carried by their own trees.
+# Illness is a minority at most ages, so pruning by the most common answer gives its tree little reason to split on cars.
+#
+# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+
+# %% tags=["hide-input"]
+rated.retention()
+
+# %% [markdown]
+# ## Our rating beside the published one
+
+# %% tags=["narrative"]
+rated.scores()
+
+# %% [markdown]
+# ## Limits
+#
+# - None of the findings is known to be the authors'.
+# - The script also fits a longer model, with every tenure and ethnic group. We rate the short one, which is the one that the 2020 paper describes.
+# - Age is not centred, so the intercept describes a newborn. It has no meaning of its own, but counts as one of the six coefficients in CIO.
+# - The coefficient for being White rests on the city's few older minority residents, and carries no finding.

@@ -1,0 +1,168 @@
+# ---
+# jupyter:
+#   replication:
+#     needs: [sar1991]
+#     quick: {m: 3}
+# ---
+
+# %% [markdown]
+# # Gould and Jones (1996): illness, people and places
+#
+# Is long-term illness a matter of who people are, or also of where they live?
+# {cite:t}`gould1996` fitted a multilevel model, with people nested in the 278 areas of the SAR.
+# It is the only exhibit in the book whose conclusion is about a variance: that areas still differ once age, sex and ethnicity are allowed for.
+# The 2020 paper's tables date this work 2000, and its references 1996.
+
+# %% tags=["parameters"]
+data = None
+study = None
+synthetic = []
+seed = 1991
+quick = False
+build = "_build"
+m = 10  # releases of each method
+methods = [
+    "cart-2020",
+    "cart-rates",
+    "bootstrap",
+    "independent",
+    "pram",
+    "suppression",
+    "pram+suppression",
+]
+thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %% tags=["hide-input"]
+import itertools
+
+import numpy as np
+import pandas as pd
+
+from replication.chapters import Chapter, say
+from replication.chapters.ratings import Rated
+from replication.estimation.regression import GROUP_SD, regression
+from replication.estimation.tables import tally
+from replication.narration.severity import method_name
+from replication.rating.findings import Exhibit, Finding, Terms
+
+chapter = Chapter("gould_1996", data, study, synthetic, seed, quick, build)
+
+# %% [markdown]
+# ## The analysis
+#
+# For resident $i$ of area $j$, aged 30 to 60, with probability $p_{ij}$ of a limiting long-term illness,
+#
+# $$
+# \log \frac{p_{ij}}{1 - p_{ij}} = \beta_0 + x_{ij}^\top \beta + u_j, \qquad u_j \sim N(0, \sigma^2).
+# $$
+#
+# The terms in $x$ are age band, sex, belonging to a minority, and each pair of these; the reference is a White man in his thirties.
+# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+# The script fits the model with lme4.
+# statsmodels has no maximum-likelihood fit for it, so `regression` uses the same Laplace approximation as lme4, and is tested against it.
+
+
+# %%
+def illness(people):
+    residents = people.AGE.between(30, 60) & people.RESIDSTA.isin([1, 2])
+    cells = tally(people.loc[residents, ["AREAP", "AGE", "SEX", "ETHGROUP", "LTILL"]]).dropna()
+    terms = pd.DataFrame(
+        {
+            "Aged 40–49": cells.AGE.between(40, 49),
+            "Aged 50–60": cells.AGE >= 50,
+            "Female": cells.SEX == 2,
+            "Minority": cells.ETHGROUP != 1,
+        }
+    )
+    for first, second in itertools.combinations(terms, 2):
+        if second in ("Female", "Minority"):  # the two age bands cannot interact
+            terms[f"{first} × {second}"] = terms[first] & terms[second]
+    ill = (cells.LTILL == 1).rename("Ill")
+    return regression(ill, terms, "logit", weights=cells.n, groups=cells.AREAP)
+
+
+# %% [markdown]
+# The authors' conclusions are not available to us, so the findings are our reading of why one would fit this model.
+# The standard deviation $\sigma$ carries a headline finding, though it is not one of the ten coefficients that CIO averages.
+# The findings are model-labelled, and were fixed before any release was seen.
+
+# %%
+findings = [
+    Finding(
+        "Illness rises steeply with age.",
+        Terms("log odds, White men of 50–60 against 30–39", {"Aged 50–60": 1}),
+    ),
+    Finding(
+        "Areas still differ after age, sex and ethnicity are allowed for.",
+        Terms("SD of the areas' log odds", {GROUP_SD: 1}),
+    ),
+    Finding(
+        "The rise has begun by the forties.",
+        Terms("log odds, White men of 40–49 against 30–39", {"Aged 40–49": 1}),
+        "supporting",
+    ),
+    Finding(
+        "At 50 to 60, minority men are ill more often than White men in the same area.",
+        Terms(
+            "log odds, minority against White",
+            {"Minority": 1, "Aged 50–60 × Minority": 1},
+        ),
+        "supporting",
+    ),
+]
+model = Exhibit(
+    "Table 4 Model A",
+    "Multilevel logit model of long-term illness, ages 30 to 60",
+    illness,
+    findings,
+)
+
+# %% [markdown]
+# ## Original beside synthetic
+#
+# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+
+# %%
+rated = Rated(chapter, "Gould and Jones (1996)", [model], methods, m, thresholds, "gould")
+rated.verdict()
+
+# %% tags=["hide-input"]
+rated.show("Table 4 Model A", "Coefficient, in log odds")
+
+# %% tags=["narrative"]
+sd = rated.estimates[rated.estimates.row == GROUP_SD].set_index("method").value
+lead = rated.featured[0]
+if sd.reindex(["original", lead]).notna().all():
+    say(
+        "Take two alike people, one in an area a standard deviation above the average and one in "
+        "an area as far below. In the original, the first has "
+        f"{np.exp(2 * sd['original']):.2f} times the second's odds of illness; "
+        f"under {method_name(lead)}, {np.exp(2 * sd[lead]):.2f} times."
+    )
+rated.narrate("Table 4 Model A")
+
+# %% [markdown]
+# ## Harm or noise?
+#
+# Illness is synthesised after all the other variables of the 2020 paper, so its tree may use any of them.
+# Being permanently sick predicts it so well that little else changes the most common answer.
+# Under `cart-2020`, the effects of age and area therefore have to arrive mostly at second hand, through economic position.
+#
+# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+
+# %% tags=["hide-input"]
+rated.retention()
+
+# %% [markdown]
+# ## Our rating beside the published one
+
+# %% tags=["narrative"]
+rated.scores()
+
+# %% [markdown]
+# ## Limits
+#
+# - None of the findings is known to be the authors'.
+# - Only Model A is rated, as in the 2020 paper. The script notes that a fuller Model B could not be fitted.
+# - The script calls everyone who is not White "black". We keep its grouping and call it "minority".
+# - The test of $\sigma$ uses a Wald statistic, which is rough near zero.

@@ -1,0 +1,199 @@
+# ---
+# jupyter:
+#   replication:
+#     needs: [sar1991]
+#     quick: {m: 3}
+# ---
+
+# %% [markdown]
+# # Green (1997): minorities in growing and declining jobs
+#
+# Do ethnic minorities work in the parts of the economy that are growing, or in those that are shrinking?
+# {cite:t}`green1997` tabulated industry, occupation and hours of work by ethnic group, for men and for women.
+# The six tables draw on most of the census, so their intervals are narrow and even a slight bias shows in CIO.
+# The question here is whether it also changes what a reader would conclude.
+
+# %% tags=["parameters"]
+data = None
+study = None
+synthetic = []
+seed = 1991
+quick = False
+build = "_build"
+m = 10  # releases of each method
+methods = [
+    "cart-2020",
+    "cart-rates",
+    "bootstrap",
+    "independent",
+    "pram",
+    "suppression",
+    "pram+suppression",
+]
+thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %% tags=["hide-input"]
+from functools import partial
+
+from replication.chapters import Chapter
+from replication.chapters.ratings import Rated
+from replication.estimation.tables import percentages, regroup, tally
+from replication.rating.findings import Exhibit, Wording
+
+chapter = Chapter("green_1997", data, study, synthetic, seed, quick, build)
+
+# %% [markdown]
+# ## The analysis
+#
+# Industries and occupations are grouped by how fast their employment was changing.
+# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+
+# %%
+INDUSTRIES = {
+    "fast decline": [1, 2],
+    "medium decline": [3],
+    "slow decline": [0, 7],
+    "slow growth": [4, 5],
+    "medium growth": [6, 8],
+    "fast growth": [9],
+}
+OCCUPATIONS = {
+    "medium decline": [13, 21, 22],
+    "slow decline": [10, 11, 14, 17, 19, 20],
+    "slow growth": [8, 18],
+    "medium growth": [1, 2, 3, 4, 5, 7, 12, 15],
+    "fast growth": [6, 9, 16],
+}
+HOURS = {
+    "up to 15 hours": range(16),
+    "16–30 hours": range(16, 31),
+    "31–40 hours": range(31, 41),
+    "41–60 hours": range(41, 61),
+    "over 60 hours": range(61, 169),
+}
+
+# %% [markdown]
+# Each table gives percentages within an ethnic group, among those with an answer.
+# The script saves everyone of that sex and group as the base, children included, which would make its intervals too narrow.
+# We use the base of the percentage itself.
+
+
+# %%
+def employment(people, variable, groups, sex):
+    cells = tally(people[["SEX", "ETHGROUP", variable]])
+    cells = cells[sex == cells.SEX]
+    category = regroup(cells[variable], groups)
+    counts = cells.groupby(["ETHGROUP", category], observed=False).n.sum().unstack()
+    return percentages(counts)
+
+
+# %% [markdown]
+# Green's conclusions are not available to us, and we do not guess at them.
+# The book's shared rule chooses the findings from the original alone.
+# Each ethnic group offers the cell in which it differs most from the rest; of those with $|z| \ge 4$, the five largest odds ratios are kept, and the top two are headline.
+
+# %%
+TOPICS = [
+    ("Industry", "INDUSDIV", INDUSTRIES, "jobs in industries in {}"),
+    ("Occupation", "OCCSUBMJ", OCCUPATIONS, "jobs in occupations in {}"),
+    ("Weekly hours", "HOURS", HOURS, "jobs of {}"),
+]
+tables = []
+for topic, variable, groups, jobs in TOPICS:
+    for sex, who in (1, "men"), (2, "women"):
+        table = Exhibit(
+            f"Table 4.{len(tables) + 1}",
+            f"{topic} of {who}, by ethnic group",
+            partial(employment, variable=variable, groups=groups, sex=sex),
+            wording=Wording(jobs, f"{who} in the {{}} group", f"other {who}"),
+        )
+        tables.append(table)
+
+# %% [markdown]
+# ## Original beside synthetic
+#
+# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+
+# %%
+rated = Rated(chapter, "Green (1997)", tables, methods, m, thresholds, "green")
+rated.verdict()
+
+# %% [markdown]
+# ### Men's industries
+
+# %% tags=["hide-input"]
+rated.show("Table 4.1", "Per cent of the group")
+
+# %% tags=["narrative"]
+rated.narrate("Table 4.1")
+
+# %% [markdown]
+# ### Women's industries
+
+# %% tags=["hide-input"]
+rated.show("Table 4.2", "Per cent of the group")
+
+# %% tags=["narrative"]
+rated.narrate("Table 4.2")
+
+# %% [markdown]
+# ### Men's occupations
+
+# %% tags=["hide-input"]
+rated.show("Table 4.3", "Per cent of the group")
+
+# %% tags=["narrative"]
+rated.narrate("Table 4.3")
+
+# %% [markdown]
+# ### Women's occupations
+
+# %% tags=["hide-input"]
+rated.show("Table 4.4", "Per cent of the group")
+
+# %% tags=["narrative"]
+rated.narrate("Table 4.4")
+
+# %% [markdown]
+# ### Men's hours
+
+# %% tags=["hide-input"]
+rated.show("Table 4.5", "Per cent of the group")
+
+# %% tags=["narrative"]
+rated.narrate("Table 4.5")
+
+# %% [markdown]
+# ### Women's hours
+
+# %% tags=["hide-input"]
+rated.show("Table 4.6", "Per cent of the group")
+
+# %% tags=["narrative"]
+rated.narrate("Table 4.6")
+
+# %% [markdown]
+# ## Harm or noise?
+#
+# Hours, occupation and industry are all synthesised before ethnic group, and sex long after it.
+# Each finding is thus a three-way association that no single tree is asked to keep.
+# Birthplace can carry part of it, but only for groups that one country of birth picks out.
+#
+# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+
+# %% tags=["hide-input"]
+rated.retention()
+
+# %% [markdown]
+# ## Our rating beside the published one
+
+# %% tags=["narrative"]
+rated.scores()
+
+# %% [markdown]
+# ## Limits
+#
+# - The findings are the largest contrasts in each table, which need not be the ones that Green discussed.
+# - A contrast chosen for being large is partly large by luck. The bar of $|z| \ge 4$ keeps that small.
+# - The script's comments show doubt over where two industrial divisions belong, minerals and metal goods. We keep its choice.
+# - There is no filter on being in work, so the tables include people's last jobs as well as their current ones.
