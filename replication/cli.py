@@ -58,10 +58,8 @@ def _synthesise(
 
 def _score(original: Path, releases: list[Path], study: str, as_json: bool) -> None:
     from replication.narration.scores import score_report
-    from replication.workers import use_workers
 
-    with use_workers():
-        scores = replication.score(original, releases, study)
+    scores = replication.score(original, releases, study)
     if as_json:
         print(json.dumps(scores, indent=1, allow_nan=False))
     else:

@@ -12,6 +12,14 @@ ROOT = Path(__file__).parents[1]
 MICRODATA = Path(os.environ.get("REPLICATION_MICRODATA", ROOT.parent / "shared" / "data"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_user_cache(tmp_path_factory):
+    """`score` keeps curves in the user's cache folder, which tests must not read or fill."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("user-cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def census_file():
     def find(name):

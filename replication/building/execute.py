@@ -1,5 +1,6 @@
 """Run the notebooks with papermill, several at a time, and keep each one that finishes."""
 
+import ast
 import copy
 import json
 import os
@@ -19,7 +20,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from tqdm import tqdm
 
-from replication.building.plan import Task
+from replication.building.plan import Task, assignments
 from replication.chapters import store
 from replication.chapters.chapter import ASSIGNMENT
 from replication.chapters.run import Run
@@ -115,7 +116,7 @@ def _chapter(
     except DeadKernelError:
         raise BuildError(f"The chapter {name} was killed, perhaps for want of memory.") from None
 
-    nbformat.write(_tidy(executed), folder / "notebook.ipynb")
+    nbformat.write(_tidy(executed, common | changed), folder / "notebook.ipynb")
     seconds = round(time.perf_counter() - started, 1)
     source = task.source
     store.Record(
@@ -141,10 +142,26 @@ def _failure(name: str, error: Any, protected: bool) -> str:
     return f"The chapter {name} failed with {error.ename} in this cell:\n\n{detail}"
 
 
-def _tidy(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    """Drop timestamps and random ids, so that equal runs give equal files."""
+def _tidy(notebook: nbformat.NotebookNode, parameters: dict[str, Any]) -> nbformat.NotebookNode:
+    """Make equal runs give equal files, and the values in force the notebook's own defaults.
+
+    A later papermill call replaces the injected cell, and would fall back to the stand-in.
+    """
     notebook.metadata.pop("papermill")
+    notebook.cells = [c for c in notebook.cells if "injected-parameters" not in c.metadata.tags]
     for position, cell in enumerate(notebook.cells):
         cell.id = f"cell-{position}"
-        cell.metadata = nbformat.from_dict({"tags": cell.metadata.get("tags", [])})
+        cell.metadata = nbformat.from_dict({"tags": cell.metadata.tags})
+        if "parameters" in cell.metadata.tags:
+            cell.source = _with_values(cell.source, parameters)
     return notebook
+
+
+def _with_values(source: str, parameters: dict[str, Any]) -> str:
+    """A parameters cell with new values, and its comments as they were."""
+    rewritten = f"\n{source}"
+    for name, line in assignments(source).items():
+        if name in parameters:
+            old = ast.get_source_segment(source, line)
+            rewritten = rewritten.replace(f"\n{old}", f"\n{name} = {parameters[name]!r}", 1)
+    return rewritten[1:]

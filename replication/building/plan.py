@@ -110,6 +110,11 @@ def plan(
     return tasks
 
 
+def assignments(cell: str) -> dict[str, ast.Assign]:
+    lines = (line for line in ast.parse(cell).body if isinstance(line, ast.Assign))
+    return {ast.unparse(line.targets[0]): line for line in lines}
+
+
 def pages(entry: Any) -> Iterator[str]:
     if isinstance(entry, dict):
         yield from (entry[kind] for kind in ("root", "file") if kind in entry)
@@ -127,8 +132,8 @@ def _source(root: Path, path: str) -> Source:
     cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
     try:
         (cell,) = cells
-        lines = [line for line in ast.parse(cell.source).body if isinstance(line, ast.Assign)]
-        defaults = {ast.unparse(line.targets[0]): ast.literal_eval(line.value) for line in lines}
+        lines = assignments(cell.source)
+        defaults = {name: ast.literal_eval(line.value) for name, line in lines.items()}
     except (ValueError, SyntaxError):
         raise InputError(f"{path} needs one `parameters` cell, of plain values.") from None
     own = {name: value for name, value in defaults.items() if name not in RUN_PARAMETERS}

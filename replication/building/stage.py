@@ -85,7 +85,7 @@ def _page(notebook: NotebookNode, notice: str, parameters: str) -> NotebookNode:
             cells.append(new_markdown_cell(parameters))
         elif cell.cell_type != "code":
             cells.append(cell)
-        elif "injected-parameters" not in tags:
+        else:
             lifted = [output for output in cell.outputs if _myst(output)]
             cell.outputs = [output for output in cell.outputs if not _myst(output)]
             if "narrative" not in tags:

@@ -132,5 +132,7 @@ def test_a_bare_papermill_run_writes_outside_the_build(built_once, tmp_path):
     command = [sys.executable, "-m", "papermill", notebook, tmp_path / "again.ipynb"]
     subprocess.run([*command, "-p", "samples", "7"], check=True, capture_output=True, cwd=tmp_path)
     scratch = built_once.out.with_name("out-scratch")
-    assert len(pd.read_csv(scratch / "mean/results/means.csv")) == 7
+    assert (
+        pd.read_csv(scratch / "mean/results/means.csv").data.tolist() == ["user-supplied data"] * 7
+    )
     assert (snapshot(built_once.out), sorted((built_once.out / "cache").rglob("*"))) == before

@@ -1,0 +1,93 @@
+"""What must be true of any book, whatever its data."""
+
+import re
+
+import nbformat
+import pandas as pd
+import pytest
+import yaml
+from bs4 import BeautifulSoup
+from PIL import Image
+
+from replication.chapters.store import SOURCES
+
+
+@pytest.fixture(scope="module")
+def articles(pages):
+    soups = {page.stem: BeautifulSoup(page.read_text("utf-8"), "html.parser") for page in pages}
+    return {name: soup.select_one("article") for name, soup in soups.items()}
+
+
+def test_every_page_says_which_data_made_it(articles, manifest):
+    expected = "not facts about Britain" if manifest["data"]["kind"] == "simulated" else "Data:"
+    for name, article in articles.items():
+        banner = article.select_one(".data-banner").text
+        assert expected in banner, name
+        assert ("Quick build" in banner) == manifest["quick"], name
+
+
+def test_every_chapter_opens_with_its_answer(articles, manifest):
+    chapters = {name: articles[name] for name in manifest["parameters"] if name in articles}
+    for name, article in chapters.items():
+        first = article.select_one(".data-banner").find_next_sibling()
+        assert "verdict" in first.get("class", []), name
+
+
+def test_no_page_shows_a_missing_value_or_markup_as_words(articles):
+    faults = []
+    for name, article in articles.items():
+        prose = " ".join(
+            words
+            for words in article.find_all(string=True)
+            if not words.find_parent(["pre", "code", "script", "svg"])
+            and not words.find_parent(class_="math")
+        )
+        faults += [
+            (name, m) for m in re.findall(r"\bnan\b|\binf\b|<NA>|\*\*|:::|\{doc\}|\\", prose)
+        ]
+    assert faults == []
+
+
+def test_no_notebook_prints_warnings_or_raw_output(book):
+    raw = [
+        (path.stem, cell.id)
+        for path in (book / "notebooks").rglob("*.ipynb")
+        for cell in nbformat.read(path, as_version=4).cells
+        for output in cell.get("outputs", [])
+        if not output.get("metadata", {}).get("myst")
+        and "text/markdown" not in output.get("data", {})
+    ]
+    assert raw == []
+
+
+def test_downloads_still_name_their_data(book, manifest):
+    for path in (book / "results").rglob("*.csv"):
+        assert pd.read_csv(path).data.notna().all(), path.name
+    mark = "SIMULATED" if manifest["data"]["kind"] == "simulated" else manifest["data"]["name"]
+    assert mark in Image.open(book / "results/figures/a-ru-map.png").text["Description"]
+
+
+def test_the_experiments_cover_their_design(book, manifest):
+    for name, populations in {"a": 2, "b": 6, "b2": 6}.items():
+        rows = pd.read_csv(book / f"results/experiment_{name}.csv")
+        fractions = manifest["parameters"][name]["fractions"]
+        assert len(rows) == populations * len(fractions)
+        assert manifest["quick"] or (len(fractions), set(rows.samples)) == (22, {100})
+
+
+def test_the_ratings_cover_all_28_exhibits(book, manifest):
+    if "summary" not in manifest["parameters"]:
+        pytest.skip("the nine papers need data in the SAR's layout")
+    ratings = pd.read_csv(book / "results/ratings.csv")
+    papers = ratings[(ratings.paper != "own_analyses") & (ratings.method == "cart-2020")]
+    counts = papers.groupby("imputation")[["severity", "roe", "cio_raab"]].count()
+    assert counts.T.to_dict("list") == {"multiple": [28, 24, 21], "single": [28, 24, 21]}
+
+
+def test_codecheck_lists_files_that_the_default_build_writes(book, manifest):
+    if manifest["data"]["kind"] != "simulated":
+        pytest.skip("codecheck.yml describes the default build")
+    listed = yaml.safe_load((SOURCES / "codecheck.yml").read_text("utf-8"))["manifest"]
+    files = [entry["file"].removeprefix("_build/") for entry in listed]
+    assert [file for file in files if not (book / file).exists()] == []
+    assert {f"results/{table}" for table in manifest["tables"]} <= set(files)

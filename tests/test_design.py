@@ -1,0 +1,19 @@
+import ast
+
+from replication.cache import PACKAGE
+
+STEPS = [
+    *("errors", "cache", "workers", "reading", "simulation", "synthesis", "estimation"),
+    *("scoring", "rating", "narration", "chapters", "building", "cli", "__main__", "__init__"),
+]
+
+
+def test_each_step_imports_only_from_earlier_ones():
+    backwards = []
+    for path in PACKAGE.rglob("*.py"):
+        step = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("replication."):
+                if STEPS.index(node.module.split(".")[1]) > STEPS.index(step):
+                    backwards.append((path.name, node.module))
+    assert backwards == []
