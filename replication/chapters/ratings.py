@@ -1,0 +1,192 @@
+"""What every rating chapter does with its exhibits: rate them, save the results, and show them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from replication.chapters.chapter import Chapter
+from replication.chapters.run import OUTSIDE
+from replication.errors import InputError, suggestion
+from replication.narration import exhibits as draw
+from replication.narration import severity as words
+from replication.narration.prose import count, say, text
+from replication.rating.assessment import assess
+from replication.rating.findings import Exhibit
+from replication.rating.severity import FATES, NOT_RATED, Thresholds
+from replication.reading.published import published
+from replication.synthesis.methods import METHODS
+
+PAPERS_METHOD = "cart-2020"
+PRINTED = "published, on the real SAR"
+KEYS = {
+    draw.dots: "Lines are the original's 95% interval, and the range of a method's releases.",
+    draw.bars: "Each method's bar is the mean of its releases, and the line is their range.",
+    draw.stacks: "Each method's panel is the mean of its releases.",
+}
+
+
+class Rated:
+    """A chapter's exhibits under every method. Making one saves its rows of the result tables.
+
+    `printed_as` is the paper's key in the 2020 paper's Tables 3 and 4, if it is there.
+    """
+
+    def __init__(
+        self,
+        chapter: Chapter,
+        title: str,
+        exhibits: Sequence[Exhibit],
+        methods: Sequence[str],
+        m: int,
+        thresholds: Sequence[float] = (),
+        printed_as: str | None = None,
+    ) -> None:
+        names = chapter.methods(list(dict.fromkeys(methods)))
+        for name in names or [""]:
+            if name not in {*METHODS, OUTSIDE}:
+                raise InputError(f"There is no method {name!r}. {suggestion(name, METHODS)}")
+        if len(thresholds) not in (0, 3):
+            raise InputError("Give three thresholds, such as [0.25, 0.5, 2], or none.")
+        kinds = {name: METHODS[name].kind if name in METHODS else "synthesiser" for name in names}
+        self.chapter, self.thresholds = chapter, Thresholds(*thresholds)
+        self.featured = [name for name in names if kinds[name] == "synthesiser"] or names[:1]
+        self.controls = [name for name in names if kinds[name] == "control"]
+        self.assessment = assess(
+            exhibits,
+            chapter.people,
+            {name: chapter.releases(name, m) for name in names},
+            chapter.study,
+            thresholds=self.thresholds,
+            protected=chapter.source.protected,
+            ordinary=[name for name in names if kinds[name] == "comparator"],
+        )
+        self.ratings, self.releases, self.findings, self.estimates = self.assessment
+        self.printed = _printed(printed_as)
+        keys = ["exhibit", "method", "imputation"]
+        beside = self.printed.set_index(keys).add_prefix("published_")
+        ratings = self.ratings.join(beside, on=keys).assign(paper_title=title)
+        results = {"ratings": ratings, "releases": self.releases, "findings": self.findings}
+        for table, frame in results.items():
+            chapter.save(table, frame.assign(paper=chapter.name)[["paper", *frame]])
+
+    def verdict(self) -> None:
+        """The answer that opens the page."""
+        self.chapter.verdict(f"{words.verdict(self.assessment, self.featured)}\n{self._beside()}")
+
+    def show(
+        self,
+        exhibit: str,
+        unit: str,
+        plot: Callable[..., Figure] = draw.dots,
+        transpose: bool = False,
+        **options: Any,
+    ) -> None:
+        """One exhibit, original beside synthetic: a figure, and its numbers folded underneath."""
+        about = self.ratings[self.ratings.exhibit == exhibit].iloc[0]
+        shown = self.estimates.method.isin([draw.ORIGINAL, *self.featured])
+        cells = self.estimates[shown & (self.estimates.exhibit == exhibit)]
+        if cells.value.isna().all():
+            say(f"{text(exhibit)} has too few original records to show.")
+            return
+        if transpose:
+            cells = cells.rename(columns={"row": "column", "column": "row"})
+        name = f"exhibit-{list(self.ratings.exhibit.unique()).index(exhibit) + 1}"
+        caption = f"**{text(exhibit)}.** {text(about.title)}"
+        caption += (
+            "." if pd.isna(about["size"]) else f" ({count(about['size'], 'original record')})."
+        )
+        caption += f" {KEYS.get(plot, '')}"
+        if cells.hidden.any():
+            caption += " Small cells, and some that would reveal them, are hidden."
+        alt = (
+            f"{about.title}: the original beside {' and '.join(self.featured)}, in {unit.lower()}."
+        )
+        figure = plot(cells, unit, **options)
+        self.chapter.figure(figure, name, caption, alt)
+        spec = {"percentages": ".1f", "counts": ",.0f", "index": ".0f"}.get(about.kind, ".3f")
+        numbers = f"**{text(exhibit)}** in numbers. {text(unit)}; releases are pooled."
+        self.chapter.table(draw.side_by_side(cells, spec), name, numbers, fold=True)
+
+    def narrate(self, exhibit: str) -> None:
+        """Which of one exhibit's conclusions an analyst would still reach."""
+        brief = self.ratings.exhibit.nunique() > 4
+        say(words.narrative(self.assessment, exhibit, self.featured, brief))
+
+    def retention(self) -> None:
+        """Every release of every finding, beside the controls."""
+        if not (self.findings.fate.isin(FATES) & ~self.findings.hidden).any():
+            say("There is no counted finding that can be drawn.")
+            return
+        methods = list(dict.fromkeys(self.featured + self.controls))
+        self.chapter.figure(
+            draw.retention(self.findings, methods, self.thresholds),
+            "retention",
+            "**How much of each finding a single release keeps.** Each mark is one release, and 1 "
+            "is the original. Headline findings are in bold; marks off the axis sit at its edge.",
+            "A row of marks for each finding and method, over bands for lost, changed and held.",
+        )
+
+    def scores(self) -> None:
+        """Every method's rating, ROE and CIO, under the published ones if there are any."""
+        both = pd.concat([self.printed.assign(method=PRINTED), self.ratings])
+        several = self.ratings.exhibit.nunique() > 1
+        caption = "**Ratings and scores" + ", averaged over the exhibits" * several
+        caption += ".** “Single” scores each release and averages; “pooled” combines the releases "
+        caption += "first. CIO uses Raab's variance unless it says Reiter's."
+        self.chapter.table(draw.scorecard(both, ["method"]), "ratings", caption, ".2f")
+        say(f"{self._beside()}\n{self._fallbacks()}")
+        if several:
+            order = {name: place for place, name in enumerate(self.ratings.exhibit.unique())}
+            by_exhibit = both.sort_values("exhibit", key=lambda e: e.map(order), kind="stable")
+            table = draw.scorecard(by_exhibit, ["exhibit", "method"])
+            self.chapter.table(
+                table, "exhibits", "**Each exhibit's ratings and scores.**", ".2f", True
+            )
+        failed = self.ratings.query("imputation == 'single' and why != ''")
+        if len(failed):
+            table = failed[["exhibit", "method", "estimated", "releases", "why"]]
+            caption = "**Releases that did not give every estimate.** A missing estimate scores 0."
+            self.chapter.table(
+                table.rename(columns=str.capitalize), "unestimated", caption, fold=True
+            )
+
+    def _beside(self) -> str:
+        """The published rating, and what may be made of any agreement with it."""
+        if self.printed.empty:
+            return ""
+        single, multiple = (
+            words.overall(self.printed, PAPERS_METHOD, i) for i in ("single", "multiple")
+        )
+        said = f"The 2020 paper's own judgement, on the real SAR, was {single}"
+        said += ", singly or pooled." if single == multiple else f" singly and {multiple} pooled."
+        ours = words.overall(self.ratings, PAPERS_METHOD)
+        if self.chapter.source.kind != "sar":
+            return f"{said} These are other data, so they can neither confirm nor refute it."
+        if ours == NOT_RATED:
+            return said
+        outcome = "the same rating" if ours == single else f"a different rating, {ours},"
+        return f"{said} The rule gives {outcome} for single releases of `{PAPERS_METHOD}`."
+
+    def _fallbacks(self) -> str:
+        rows = self.ratings[self.ratings.method == self.featured[0]].dropna(subset="fallbacks")
+        if not rows.cells.sum():
+            return ""
+        return (
+            f"For {words.method_name(self.featured[0])}, Reiter's variance needed its fallback in "
+            f"{rows.fallbacks.sum():,.0f} of {count(rows.cells.sum(), 'estimate')}."
+        )
+
+
+def _printed(paper: str | None) -> pd.DataFrame:
+    """A paper's rows of Tables 3 and 4, in the shape of our own ratings."""
+    rows = pd.concat([published("taub-table3"), published("taub-table4")])
+    rows = rows[rows.study == paper].set_index("item").rename_axis("exhibit")
+    parts = [
+        rows.filter(regex=f"_{end}$")
+        .rename(columns=lambda name: name[:-3])
+        .assign(method=PAPERS_METHOD, imputation=imputation)
+        for end, imputation in (("si", "single"), ("mi", "multiple"))
+    ]
+    return pd.concat(parts).reset_index()
