@@ -90,7 +90,7 @@ def _chapter(
     class Kernel(AsyncKernelManager):
         """This interpreter's kernel, whichever others are installed."""
 
-        async def start_kernel(self, **options: Any) -> None:
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
             self.transport_encryption = "auto"
             kernels.append(self)

@@ -78,7 +78,8 @@ def _page(notebook: NotebookNode, notice: str, parameters: str) -> NotebookNode:
     """Computed Markdown becomes real Markdown, and the verdict moves under the title."""
     first, *rest = notebook.cells
     title, _, opening = first.source.partition("\n")
-    verdicts, cells = [], [new_markdown_cell(opening)]
+    verdicts: list[NotebookNode] = []
+    cells = [new_markdown_cell(opening)]
     for cell in rest:
         tags = cell.metadata.get("tags", [])
         if "parameters" in tags:

@@ -48,7 +48,7 @@ def use() -> None:
             "font.size": 9.5,
             "text.color": INK,
             "text.parse_math": False,  # "$5 to $10" is a label, not an equation
-            "axes.prop_cycle": mpl.cycler(color=PALETTE),
+            "axes.prop_cycle": f"cycler(color={list(PALETTE)})",
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.edgecolor": GREY,
