@@ -15,10 +15,10 @@ from replication.reading.study import SMALLEST_SHOWN, Between, Code, Study, Wher
 def refuse_identifiers(people: pd.DataFrame, study: Study) -> None:
     for name in study.columns:
         if is_identifier(people[name], study.labels.get(name, {})):
+            other = " If it is a quantity, list it in `numeric`; if categories, add `[labels]`."
             raise InputError(
-                f"{name!r} looks like an identifier or a name, which synthesis would copy. Take it "
-                "out of `variables`. If it is a quantity, list it in `numeric`; if its values are "
-                "categories, give them `[labels]`."
+                f"{name!r} looks like an identifier or a name, which synthesis would copy. "
+                f"Take it out of `variables`.{'' if name in study.numeric else other}"
             )
 
 

@@ -39,14 +39,14 @@ def find_header(lines: list[str], study: Study | None) -> Header:
         raise InputError("The file is empty." if not "".join(lines).strip() else NO_HEADER)
     if study is None:
         return _top_of_table(options)
-    wanted = {*map(_loosely, study.columns)}
-    found = [len(wanted.intersection(map(_loosely, option.names))) for option in options]
-    if not max(found):
-        # The first line may be a record, so it is not shown.
-        raise InputError(
-            f"{NO_HEADER} No line has any of the study's, such as {study.columns[0]!r}."
-        )
-    return options[found.index(max(found))]
+    wanted = {*map(_loosely, study.variables)}
+    best = max(options, key=lambda option: len(wanted & {*map(_loosely, option.names)}))
+    absent = wanted - {*map(_loosely, best.names)}
+    if 2 * len(absent) >= len(wanted):
+        # So poor a match may be a record, and is therefore not shown.
+        names = ", ".join(repr(name) for name in study.variables if _loosely(name) in absent)
+        raise InputError(f"{NO_HEADER} The nearest lacks {names}. Is this the right study?")
+    return best
 
 
 def match_columns(

@@ -22,28 +22,28 @@ PERSONAL = re.compile(
     r"|nhs(no|number)|unnamed0"
 )
 AGE = re.compile(r"\b(agep?|edad|alter|idade|eta|leeftijd)\b")
-MONEY = re.compile(r"income|\binc\b|wage|salar|earn|\bpay|price|wealth|ingreso|revenu|einkommen")
+MONEY = re.compile(r"income|\binc\b|wage|salar|\bearn|\bpay|price|wealth|ingreso|revenu|einkommen")
 
 
 def is_identifier(column: pd.Series, labelled: Collection[Code] = ()) -> bool:
     """Judge by the name and by how seldom values repeat. Labelled codes are categories."""
-    values = column.iloc[:: 1 + len(column) // RECORDS_EXAMINED].dropna()
+    values = column.dropna().iloc[:RECORDS_EXAMINED]
     count, different = len(values), values[~values.isin(labelled)].nunique()
     name = words(str(column.name))
-    if PERSONAL.fullmatch(name.replace(" ", "")) and different > min(FEWEST_TO_JUDGE, count / 2):
+    if PERSONAL.fullmatch(name.replace(" ", "")) and different > min(10, count / 2):
         return True
     if count < FEWEST_TO_JUDGE or different <= 0.8 * count:
         return False
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    if isinstance(column.dtype, pd.CategoricalDtype) or "id" in name.split():
         return True
     if (values % 1).any() or AGE.search(name) or MONEY.search(name):
         return False
     # Whole numbers that were handed out, not measured: too close to avoid ties by chance,
     # or all large and alike.
     ties_by_chance = count**2 / (2 * (np.ptp(values) + 1))
-    alike = values.min() > 5 * np.ptp(values) or values.min() >= 1e8
+    alike = values.min() > max(10_000, 5 * np.ptp(values)) or values.min() >= 1e8
     handed_out = count - different < 0.05 * ties_by_chance and ties_by_chance >= 10
-    return bool(handed_out or (alike and different == count) or "id" in name.split())
+    return bool(handed_out or (alike and different == count))
 
 
 def words(name: str) -> str:

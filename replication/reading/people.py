@@ -1,5 +1,6 @@
 """A data file or frame becomes a people frame: the study's columns, as numbers and codes."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
@@ -16,6 +17,8 @@ from replication.reading.files import Data, naming, read_raw
 from replication.reading.study import Code, Study
 from replication.reading.study_file import load_study, with_missing
 
+FORMATTED = re.compile(r"\(\d+\)|\d+-|-?[1-9]\d{0,2}([,.\s]\d{3})+")
+
 
 def read(data: Data, study: str | Path | Study) -> pd.DataFrame:
     """The study's variables from a file, zip, folder or frame.
@@ -27,7 +30,7 @@ def read(data: Data, study: str | Path | Study) -> pd.DataFrame:
 
 def read_labelled(data: Data, study: str | Path | Study) -> tuple[pd.DataFrame, Study]:
     """The people, and the study with a Stata or SPSS file's own labels and missing codes added."""
-    study = load_study(study)
+    as_written = study = load_study(study)
     with naming(data, "The data"):
         if isinstance(data, pd.DataFrame) and _in_shape(data, study):
             checks.refuse_identifiers(data, study)
@@ -46,7 +49,8 @@ def read_labelled(data: Data, study: str | Path | Study) -> tuple[pd.DataFrame, 
             for name, cells in raw.cells.items()
         }
         people = pd.DataFrame(columns, copy=False)
-        checks.refuse_identifiers(people, study)
+        # A file's own labels may be people's names, so they excuse no column.
+        checks.refuse_identifiers(people, as_written)
         checks.check_derived(people, study)
         checks.check_codes(people, study)
     return people, study
@@ -72,6 +76,12 @@ def categories(column: pd.Series, labelled: Collection[Code] = ()) -> pd.Categor
     limits.check_categories(column.name, len(cells) // 2)
     codes = _respelt(column, [as_code(cell) for cell in cells], labelled)
     levels = in_order(codes)
+    texts = [c for c in levels if isinstance(c, str) and c not in labelled and re.search(r"\d", c)]
+    if texts and isinstance(levels[0], int | np.integer) and all(map(FORMATTED.fullmatch, texts)):
+        raise InputError(
+            f"{column.name!r} mixes plain codes with formatted numbers like (9), 9- or 1,000. "
+            "Write them plainly, list the variable in `numeric`, or give them `[labels]`."
+        )
     limits.check_categories(column.name, len(levels))
     return recode(positions, codes, levels)
 

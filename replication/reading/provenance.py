@@ -9,7 +9,7 @@ import pandas as pd
 
 from replication import cache
 from replication.reading.files import Data, existing, folder_files, naming
-from replication.reading.published import FOLDER
+from replication.reading.published import COUNTS, FOLDER
 from replication.reading.study import Study, select
 from replication.reading.study_file import parse_where
 
@@ -49,7 +49,7 @@ def counts(people: pd.DataFrame, study: Study) -> pd.DataFrame:
 
     A count that needs a variable which the study lacks is found as 0, so it cannot match.
     """
-    path = FOLDER / f"{study.layout}-counts.toml"
+    path = FOLDER / f"{study.layout}{COUNTS}"
     entries = tomllib.loads(path.read_text(encoding="utf-8"))["counts"] if path.is_file() else []
     rows = []
     for entry in entries:

@@ -12,6 +12,7 @@ from typing import Any, NoReturn, TypeVar
 from replication.errors import InputError, suggestion
 from replication.reading import limits
 from replication.reading.codes import as_code
+from replication.reading.published import COUNTS, FOLDER
 from replication.reading.study import (
     Between,
     Code,
@@ -104,7 +105,7 @@ class _Entry:
         """One of the options, by default the first."""
         chosen = self.of(type(options[0]), options[0])
         if chosen not in options:
-            self.refuse(f"cannot be {chosen!r}. {suggestion(str(chosen), options)}")
+            self.refuse(f"cannot be {chosen!r}. {suggestion(str(chosen), filter(None, options))}")
         return chosen
 
     def name(self, known: Collection[str] | None) -> str:
@@ -150,12 +151,13 @@ def _study(file: _Entry, default_title: str) -> Study:
     derived = {name: file["derived"][name].name(variables) for name in file["derived"].of(dict, {})}
     _Entry(None, "derived` with `variables").refuse_repeats([*variables, *derived])
     limits.check_variables(len(variables) + len(derived))
+    layouts = [path.name.removesuffix(COUNTS) for path in FOLDER.glob(f"*{COUNTS}")]
     study = Study(
         title=file["title"].of(str, "").strip() or default_title,
         variables=variables,
         numeric=file["numeric"].names(variables),
         derived=derived,
-        layout=file["layout"].of(str, ""),
+        layout=file["layout"].choice(("", *layouts)),
     )
     columns, titles, labels = study.columns, file["titles"], file["labels"]
     study = replace(

@@ -4,12 +4,14 @@ import csv
 import gzip
 import io
 import re
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+from pandas.errors import InvalidColumnName
 
 from replication.errors import InputError
 from replication.reading.codes import distinct
@@ -83,9 +85,17 @@ def _write_labelled(table: pa.Table, path: Path, kind: str) -> None:
     import pyreadstat
 
     columns = [column.chunk(0).dictionary_decode() for column in table.columns]
+    columns = [c.fill_null("") if c.type == pa.string() else c for c in columns]
     names = [re.sub(r"\W", "_", name) for name in table.column_names]
     frame = pa.table(columns, names=names).to_pandas()
     try:
-        (pyreadstat.write_dta if kind == ".dta" else pyreadstat.write_sav)(frame, path)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
-        raise InputError(f"Cannot write {path.name}: {error}. Write .csv or .parquet.") from None
+        if kind == ".sav":
+            pyreadstat.write_sav(frame, path, row_compress=True)
+            return
+        with warnings.catch_warnings(action="error", category=InvalidColumnName):
+            frame.to_stata(path, write_index=False, version=118)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, InvalidColumnName):
+        raise InputError(
+            f"Cannot write {path.name}: a variable's name may be one that the format forbids. "
+            "Write .csv or .parquet instead."
+        ) from None
