@@ -35,14 +35,14 @@ def with_equivalence(scores: dict[str, Any], curves: Curves) -> dict[str, Any]:
 
     Off the curve there is no fraction, and the words are "below 0.1%" or "above 99%".
     """
-    scores = scores | {"undefined": dict(scores["undefined"])}
+    scores = scores | {"undefined": dict(scores.get("undefined", {}))}
     for name, measure, curve in [
         ("utility", "utility", curves.utility.dropna()),
         ("risk", "marginal_tcap", curves.risk.dropna()),
     ]:
         fraction, words = None, None
-        if scores[measure] is None:
-            reason = scores["undefined"][measure]
+        if pd.isna(scores[measure]):
+            reason = scores["undefined"].get(measure, "The score itself is undefined.")
         elif len(curve) < 2:
             reason = "The original's samples cannot be scored, so there is no curve to read."
         elif np.isfinite(found := float(fraction_at(curve, scores[measure]))):

@@ -1,11 +1,10 @@
 """The Monte Carlo: samples without replacement, each scored against its own population."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from replication.errors import InputError
 from replication.reading.study import Study
@@ -14,6 +13,7 @@ from replication.scoring.cells import Rows, stack
 from replication.scoring.regression import Model, fit_original
 from replication.scoring.release import utility_scores
 from replication.scoring.tables import Block, blocks
+from replication.workers import spread
 
 SMALLEST_SAMPLE = 10
 TASK_SAMPLES = 50
@@ -59,19 +59,16 @@ def score_samples(
 
     A sample depends only on the seed, its size and its number, so not on how work is shared out.
     """
-    if samples < 1 or len(fractions) == 0 or not all(0 < share <= 1 for share in fractions):
-        raise InputError("Give at least one sample, and fractions above 0 and at most 1.")
+    _check(fractions, samples)
     scorer = prepare(population, study)
     design = pd.MultiIndex.from_product(
         [sorted(set(fractions)), range(samples)], names=["fraction", "sample"]
     ).to_frame(index=False)
     design["records"] = [sample_size(len(population), share) for share in design.fraction]
     wanted = design.loc[design.records >= SMALLEST_SAMPLE, ["records", "sample"]]
-    tasks = Parallel(prefer="threads")(
-        delayed(_score_task)(scorer, wanted.to_numpy()[start : start + TASK_SAMPLES], seed)
-        for start in range(0, len(wanted), TASK_SAMPLES)
-    )
-    scores = [row for task in tasks for row in task]
+    pairs, starts = wanted.to_numpy(), range(0, len(wanted), TASK_SAMPLES)
+    parts = [(pairs[start : start + TASK_SAMPLES], seed) for start in starts]
+    scores = [row for task in spread(_score_task, scorer, parts) for row in task]
     return design.join(pd.DataFrame(scores, wanted.index, [*MEASURES, *DETAILS], dtype=float))
 
 
@@ -96,12 +93,34 @@ def take(
     return population[chosen].reset_index(drop=True)
 
 
-def summarise(scores: pd.DataFrame, original: pd.DataFrame) -> pd.DataFrame:
-    """A row per fraction: means, SDs, and errors from the mean of the original's samples.
+def source_samples(
+    population: pd.DataFrame, fractions: Sequence[float], seed: int, repeat: int = 0
+) -> dict[str, pd.DataFrame]:
+    """A sample to synthesise from at each fraction, named like `from_1pct`, unless too small."""
+    _check(fractions, 1)
+    sizes = {f"from_{100 * f:g}pct": sample_size(len(population), f) for f in sorted(fractions)}
+    return {
+        name: take(population, size, [seed, 1], repeat)
+        for name, size in sizes.items()
+        if size >= SMALLEST_SAMPLE
+    }
 
-    Given the original's own scores, each sample is compared with the mean of the others:
-    the error that sampling alone would cause.
+
+def summarise(scores: Mapping[str, pd.DataFrame], method: str | None = None) -> pd.DataFrame:
+    """A row per population and fraction: means, SDs, and errors from the mean of "original".
+
+    Each of the original's own samples is compared with the mean of the others, which gives the
+    error that sampling alone would cause. The `method` defaults to each population's name.
     """
+    rows = []
+    for name, own in scores.items():
+        rows.append(_summary(own, scores["original"]))
+        rows[-1].insert(0, "population", name)
+        rows[-1].insert(1, "method", method or name)
+    return pd.concat(rows, ignore_index=True)
+
+
+def _summary(scores: pd.DataFrame, original: pd.DataFrame) -> pd.DataFrame:
     by_fraction = scores.groupby("fraction")
     summary = by_fraction.agg(records=("records", "first"), samples=("utility", "count"))
     summary["undefined_samples"] = summary.samples - by_fraction.tcap.count()
@@ -119,6 +138,11 @@ def summarise(scores: pd.DataFrame, original: pd.DataFrame) -> pd.DataFrame:
         variance = by_fraction[measure].sem() ** 2 + reference.sem() ** 2
         summary[f"{measure}_bias_se"] = np.nan if scores is original else np.sqrt(variance)
     return summary.join(by_fraction[list(DETAILS)].mean()).reset_index()
+
+
+def _check(fractions: Sequence[float], samples: int) -> None:
+    if samples < 1 or len(fractions) == 0 or not all(0 < share <= 1 for share in fractions):
+        raise InputError("Give at least one sample, and fractions above 0 and at most 1.")
 
 
 def _score_task(

@@ -71,7 +71,7 @@ def test_sizes_are_rounded_down_as_in_the_paper():
 
 def test_samples_too_small_to_score_keep_their_rows(town):
     scores = score_samples(town(1, 50), TOWN, [0.001, 0.1, 0.5], 3, 1)
-    summary = summarise(scores, scores)
+    summary = summarise({"original": scores})
     assert summary.records.tolist() == [0, 5, 25]
     assert summary.samples.tolist() == [0, 0, 3]
     assert summary.utility.isna().tolist() == [True, True, False]
@@ -85,10 +85,10 @@ def test_an_impossible_design_is_refused(town, fractions, samples):
 
 def test_errors_are_measured_from_the_mean_of_the_other_original_samples(town):
     original = score_samples(town(1), TOWN, [0.5], 3, 1).assign(utility=[0.1, 0.2, 0.6])
-    control = summarise(original, original).iloc[0]
+    shifted = original.assign(utility=[0.2, 0.4, 0.6])
+    control, other = summarise({"original": original, "other": shifted}).itertuples()
     assert control.utility_mae == pytest.approx((0.3 + 0.15 + 0.45) / 3)
     assert control.utility_bias == 0
-    other = summarise(original.assign(utility=[0.2, 0.4, 0.6]), original).iloc[0]
     assert (other.utility_mae, other.utility_bias) == pytest.approx((0.5 / 3, 0.1))
 
 

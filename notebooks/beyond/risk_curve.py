@@ -1,0 +1,254 @@
+# ---
+# jupyter:
+#   replication:
+#     needs: [risk]
+#     reads: []
+#     quick: {samples: 8, fractions: [0.001, 0.01, 0.05, 0.1, 0.3, 0.5, 0.9, 0.99], people_used: 3000, small_samples: 4, draws: 1}
+# ---
+
+# %% [markdown]
+# # Risk without simulation, and what a release is worth
+#
+# The experiments find the risk of a sample by drawing thousands of them.
+# This chapter gets the same curve from a formula.
+# It then uses the curves as a ruler, to say which sample a synthetic release is equivalent to, and asks whether the answer of {doc}`/notebooks/experiments/a` depends on the synthesiser.
+
+# %% tags=["parameters"]
+data = None
+study = None
+synthetic = []
+seed = 1991
+quick = False
+build = "_build"
+samples = 100  # drawn at each fraction
+# fmt: off
+fractions = [0.001, 0.0025, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.1, 0.2, 0.3,
+             0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.96, 0.97, 0.98, 0.99]
+# fmt: on
+margin = 0.02  # the largest bias that still counts as similar
+tolerance = 0.01  # how close the formula must come, at fractions from 1%
+synthesisers = ["cart", "cart-rates", "forest"]
+people_used = 30000  # the smaller design for comparing synthesisers; None takes everyone
+small_samples = 20  # drawn at each fraction in that design
+draws = 3  # releases from each synthesiser
+
+# %% tags=["hide-input"]
+import matplotlib.pyplot as plt
+import pandas as pd
+
+from replication.chapters import Chapter, count, listing, number, say
+from replication.narration import experiments as show
+from replication.narration import style
+from replication.reading.study import experiment_population
+from replication.scoring import (
+    risk_curve,
+    sample_curves,
+    score_release,
+    score_samples,
+    summarise,
+    with_equivalence,
+)
+from replication.scoring.samples import take
+from replication.synthesis.methods import releases
+
+chapter = Chapter("risk_curve", data, study, synthetic, seed, quick, build)
+
+# %% [markdown]
+# ## The formula
+#
+# Take the $n$ people who share one combination of keys, of whom $c$ have a given value of the target.
+# A sample points an intruder to that value if it holds none of the other $n - c$, and is not empty.
+# With a sampling fraction $f$, the chance of that is close to
+#
+# $$p = (1 - f)^{n - c} - (1 - f)^n.$$
+#
+# The intruder then makes a claim about all $n$ people, and is right about $c$ of them.
+# Summing over every combination and value,
+#
+# $$\text{expected TCAP} \approx \frac{\sum p\,c}{\sum p\,n}.$$
+#
+# The formula needs only the population's counts.
+# Here it is beside the samples of Experiment A.
+
+# %%
+population, design = experiment_population(chapter.people, chapter.study)
+scores = chapter.cached(score_samples, population, design, fractions, samples, seed)
+simulated = scores.groupby("fraction").marginal_tcap.agg(["mean", "sem"])
+formula = risk_curve(population, design, simulated.index).set_index("fraction")
+error = formula.marginal_tcap - simulated["mean"]
+largest = error[error.index >= 0.01].abs().max()
+
+# %% tags=["hide-input"]
+chapter.save(
+    "risk_curve",
+    pd.DataFrame({"closed_form": formula.marginal_tcap, "simulated": simulated["mean"]}),
+)
+figure, (left, right) = plt.subplots(1, 2, figsize=(style.WIDTH, 3.2))
+left.plot(formula.marginal_tcap, color=style.BLUE, label="Formula")
+left.plot(simulated["mean"], "o", color=style.INK, markersize=3, label="Mean of the samples")
+left.set_ylabel("Marginal TCAP")
+left.legend()
+right.axhspan(-tolerance, tolerance, color=style.LIGHT, alpha=0.6, linewidth=0)
+right.errorbar(error.index, error, 1.96 * simulated["sem"], fmt="o", color=style.INK, ms=3, lw=0.8)
+right.set_ylabel("Formula minus simulation")
+for axis in (left, right):
+    show.fraction_axis(axis)
+    axis.grid()
+chapter.figure(
+    figure,
+    "closed-form",
+    "The formula over the simulation, and their difference. Bars are the simulation's 95% intervals, and the grey band is the tolerance.",
+    alt="Left: marginal TCAP against the sampling fraction, from the formula and from samples. Right: the difference at each fraction.",
+)
+
+# %% tags=["narrative"]
+beyond_noise = (error.abs() - 1.96 * simulated["sem"])[error.index >= 0.01].max() > tolerance
+close = True if largest <= tolerance else False if beyond_noise else None
+formula_answer = {
+    True: "A formula gives the risk curve without drawing a sample.",
+    False: "The formula misses the simulated risk curve on these data.",
+    None: "These samples are too few, or too small, to check the formula.",
+}[close]
+formula_evidence = (
+    f"From a fraction of 1% upwards, its largest difference from simulation is "
+    f"{number(largest, '.4f')}, against a tolerance of {tolerance:g}."
+)
+say(formula_evidence)
+chapter.conclude(
+    "A closed form gives the risk of a sample without simulation.",
+    close,
+    f"largest difference {number(largest, '.4f')} from 1% upwards",
+)
+
+# %% [markdown]
+# ## Sample equivalence
+#
+# A utility of 0.8 means little on its own, but data owners have long experience of releasing samples.
+# So read each release off the two curves: the fraction whose samples have its utility, and the fraction whose samples have its risk.
+# A release is a better bargain than sampling if the first is the larger.
+# `replication score` reports the same two numbers for any release.
+
+# %%
+size = min(people_used or len(population), len(population))
+people = take(population, size, seed)
+curves = sample_curves(people, design)
+made = {name: list(releases(people, design, name, m=draws, seed=seed)) for name in synthesisers}
+scored = pd.DataFrame(
+    {"method": name} | score_release(people, release, design)
+    for name in synthesisers
+    for release in made[name]
+)
+
+# %% tags=["narrative"]
+measures = ["utility", "marginal_tcap"]
+means = scored.astype(dict.fromkeys([*measures, "coverage"], float)).groupby("method", sort=False)
+means = means[[*measures, "coverage"]].mean()
+equivalent = pd.DataFrame(
+    {name: with_equivalence(row.to_dict(), curves) for name, row in means.iterrows()}
+).T.drop(columns="undefined")
+chapter.save("sample_equivalence", equivalent.rename_axis("method"))
+say(
+    f"To keep the forest quick, this part uses {size:,} of the {count(len(population), 'record')} "
+    f"as its population, and the mean of {count(draws, 'release')} from each synthesiser."
+)
+headings = {
+    "utility": "Utility",
+    "utility_equivalent": "Like a sample of",
+    "marginal_tcap": "Marginal TCAP",
+    "risk_equivalent": "As risky as a sample of",
+    "coverage": "Share of people matched",
+}
+chapter.table(
+    equivalent[list(headings)].rename(columns=headings).rename_axis("Synthesiser"),
+    "equivalence",
+    "Each synthesiser's releases, and the samples that they are equivalent to.",
+)
+
+# %% tags=["hide-input"]
+figure, axes = plt.subplots(1, 2, figsize=(style.WIDTH, 3.3))
+for axis, measure, side in zip(axes, measures, ["utility", "risk"], strict=True):
+    axis.plot(getattr(curves, side), color=style.INK, label="Samples of the original")
+    for (name, row), marker in zip(equivalent.iterrows(), style.MARKERS[1:], strict=False):
+        colour = style.SERIES.get(name, style.GREY)
+        axis.axhline(means.loc[name, measure], color=colour, linewidth=0.8, linestyle=":")
+        place = row[f"{side}_fraction"] or float("nan")
+        axis.plot(place, row[measure], marker, color=colour, ms=7, label=name)
+    show.fraction_axis(axis)
+    axis.set_ylabel(show.MEASURES[measure])
+figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+chapter.figure(
+    figure,
+    "equivalence",
+    "Reading a release off the curves. A dotted line is a synthesiser's score, and its marker is where samples reach that score.",
+    alt="Utility and marginal TCAP of samples against the sampling fraction, with each synthesiser marked at its equivalent fraction.",
+)
+
+# %% [markdown]
+# ## Does Experiment A depend on the synthesiser?
+#
+# {cite:t}`elliot2023` leave this question open.
+# Here the experiment is repeated on the smaller population, with each synthesiser's first release.
+
+# %%
+populations = {"original": people} | {name: made[name][0] for name in synthesisers}
+results = summarise(
+    {
+        name: score_samples(members, design, fractions, small_samples, seed)
+        for name, members in populations.items()
+    }
+)
+gaps = {
+    name: [show.largest_gap(rows, measure, margin) for measure in measures]
+    for name, rows in results[results.population != "original"].groupby("population", sort=False)
+}
+
+# %% tags=["hide-input"]
+chapter.save("experiment_a_by_method", results)
+chapter.figure(
+    show.against_fraction({"": results}, measures, "_bias", margin),
+    "synthesisers",
+    f"Signed bias in Experiment A for each synthesiser, from {count(small_samples, 'sample')} at each fraction. The grey band is the margin.",
+    alt="Bias in utility and in marginal TCAP against the sampling fraction, with a line for each synthesiser.",
+)
+
+# %% tags=["narrative"]
+similar = {name: show.all_similar(pair) for name, pair in gaps.items()}
+words = {True: "holds", False: "fails", None: "is undecided"}
+evidence = {
+    name: f"largest bias {number(utility.worst, '+.3f')} in utility and {number(risk.worst, '+.3f')} in risk"
+    for name, (utility, risk) in gaps.items()
+}
+say(
+    "\n".join(
+        f"- With `{name}`, similarity {words[similar[name]]}: {evidence[name]}." for name in gaps
+    )
+)
+if "forest" in gaps:
+    chapter.conclude(
+        "Samples of a population synthesised by a random forest have the utility and risk of real samples.",
+        similar["forest"],
+        evidence["forest"],
+    )
+worth = [
+    f"- A release by `{name}` has the utility of a sample of {row.utility_equivalent} and the risk of a sample of {row.risk_equivalent}."
+    for name, row in equivalent.dropna(subset=["utility_equivalent", "risk_equivalent"]).iterrows()
+]
+by_outcome = [
+    f"{word} with {listing(f'`{name}`' for name in similar if similar[name] is outcome)}"
+    for outcome, word in words.items()
+    if outcome in similar.values()
+]
+chapter.verdict(
+    f"**{formula_answer}** {formula_evidence}\n\nOn a population of {size:,}:\n\n"
+    + "\n".join(
+        [*worth, f"- Experiment A's finding of similar samples {'; it '.join(by_outcome)}."]
+    )
+)
+
+# %% [markdown]
+# ## Limits
+#
+# - The formula is a ratio of expectations, for people who are sampled independently. It is weakest where a sample matches few people, and it gives no spread.
+# - Equivalence depends on the population's size, since a given fraction of a smaller population holds fewer people. Set `people_used` to `None` for the experiments' own population.
+# - Equal TCAP is not equal harm. A sample's records are real people, and TCAP ignores how many people are matched.
+# - Utility has no closed form here. Its curve comes from a few samples at a few fractions, so read its equivalent as rough.
