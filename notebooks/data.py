@@ -46,7 +46,8 @@ def shown(counts):
 
 
 def percent_blank(frame):
-    return 100 * (shown(frame.isna().sum()) / len(frame)).clip(upper=1)
+    blank, answered = shown(frame.isna().sum()), shown(frame.count())
+    return 100 * blank / (blank + answered)
 
 
 # %% [markdown]
@@ -71,8 +72,8 @@ if source.sha256:
 if source.protected:
     say(
         f"The records are treated as confidential: anything that rests on fewer than {SMALLEST_SHOWN} of "
-        f"them is scored but not shown. In this chapter counts are also rounded to the nearest "
-        f"{SMALLEST_SHOWN}, and a dash marks a hidden one. "
+        f"them is scored but not shown. In this chapter the size of a subset is also rounded to the nearest "
+        f"{SMALLEST_SHOWN}, unless it equals a published one, and a dash marks a hidden one. "
         "{doc}`/book/guide/safety` says what that does and does not protect."
     )
 say(
@@ -97,9 +98,10 @@ overview = pd.DataFrame(
     }
 ).rename_axis("Variable")
 chapter.table(
-    overview if design.titles else overview.drop(columns="Meaning"),
+    overview.drop(columns=["Meaning"] * (not design.titles) + ["Role"] * (not any(overview.Role))),
     "variables",
-    "**Table 1.** The variables, with their numbers of distinct values. An intruder is assumed to know the keys and to want the targets.",
+    "**Table 1.** The variables, with their numbers of distinct values."
+    + " An intruder is assumed to know the keys and to want the targets." * chapter.has("risk"),
     formats=".1f",
 )
 
@@ -136,8 +138,8 @@ if chapter.has("sar1991"):
         answer += reading
     else:
         reading = (
-            f"Only {deciding.sum()} of the {len(deciding)} identifying counts match, so the book does not "
-            "call this file the SAR, and its results may not be comparable with the papers'."
+            f"The file misses {(~deciding).sum()} of the {len(deciding)} identifying counts, so the book does not "
+            "call it the SAR, and its results may not be comparable with the papers'."
         )
         answer += reading
     say(
@@ -232,12 +234,12 @@ The aim is to have what makes a census hard to synthesise: small groups that clu
     workers = people[people.TRANWORK.notna()]
     cycling = 100 * (workers.TRANWORK == 7).groupby(workers.AREAP).mean()
     figure, (left, middle, right) = plt.subplots(1, 3, figsize=(style.WIDTH, 2.9))
-    for axis, rates, title in [
-        (left, minority, "Minority groups"),
-        (right, cycling, "Cycling to work"),
+    for axis, rates, title, unit in [
+        (left, minority, "Minority groups", "% of people"),
+        (right, cycling, "Cycling to work", "% of workers"),
     ]:
         axis.fill_between(np.arange(len(rates)), np.sort(rates), step="mid", linewidth=0)
-        axis.set(title=title, xlabel="Areas, in rank order", ylabel="% of the area", ylim=(0, None))
+        axis.set(title=title, xlabel="Areas, in rank order", ylabel=unit, ylim=(0, None))
     for group, marker in zip([1, 2, 7], style.MARKERS, strict=False):
         decades = (
             (people.AGE[people.ETHGROUP.eq(group)] // 10).value_counts(normalize=True).sort_index()

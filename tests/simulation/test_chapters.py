@@ -59,11 +59,13 @@ def test_the_audit_does_not_blame_a_paper_for_rounding(audit):
 
 def test_the_data_chapter_gives_back_no_small_count_of_a_protected_file(tmp_path):
     people = replication.standin(1000)
+    people.loc[3:, "TENURE"] = np.nan
+    people["CARS"] = people.CARS.fillna(0).mask(people.index < 3)
     pakistani = people.index[people.ETHGROUP == 6]
     assert 0 < len(pakistani) < 10
     folder = run("data", tmp_path, people)
     counts = pd.read_csv(folder / "tables" / "data-counts.csv").set_index("Subset")
     assert counts.loc["Pakistani people", ["This file", "Difference (%)"]].isna().all()
     assert (counts["This file"].dropna() % 10 == 0).all()
-    blanks = pd.read_csv(folder / "tables" / "data-variables.csv")["Blank (%)"]
-    np.testing.assert_allclose(blanks, blanks.round())
+    blanks = pd.read_csv(folder / "tables" / "data-variables.csv").set_index("Variable")
+    assert blanks["Blank (%)"].isna()[lambda hidden: hidden].index.tolist() == ["TENURE", "CARS"]
