@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from functools import cache
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
+from threadpoolctl import ThreadpoolController
 
 from replication.errors import InputError
 
@@ -35,10 +37,17 @@ def spread(task: Callable[..., T], shared: object, parts: Iterable[tuple]) -> li
     """
     backend, jobs = get_active_backend()
     client = getattr(backend, "client", None)
-    with parallel_config("dask", client=client, scatter=[shared]) if client else nullcontext():
+    cluster = parallel_config("dask", client=client, scatter=[shared]) if client else nullcontext()
+    with cluster, _libraries().limit(limits=1, user_api="blas"):
         parallel = Parallel(jobs or -1, prefer="threads")
         return parallel(delayed(_call)(task, shared, part) for part in parts)
 
 
 def _call(task: Callable[..., T], shared: object, part: tuple[Any, ...]) -> T:
     return task(shared, *part)
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    """BLAS's own threads would only fight the workers for the cores. Finding them takes a while."""
+    return ThreadpoolController()

@@ -8,7 +8,6 @@ from numbers import Integral
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from replication.errors import InputError
 from replication.reading.limits import check_records
@@ -33,9 +32,7 @@ def standin(rows: int | None = None, seed: int = 1991) -> pd.DataFrame:
     study, models = load_study("sar1991"), fitted_models()
     random = np.random.default_rng(seed)
     settled = blocks(settle(rows, random))
-    # The blocks already fill the cores, and BLAS threads of their own would only fight for them.
-    with threadpool_limits(1, "blas"):
-        drawn = spread(_simulate, models, zip(settled, random.spawn(len(settled)), strict=True))
+    drawn = spread(_simulate, models, zip(settled, random.spawn(len(settled)), strict=True))
     return pd.DataFrame(
         {
             name: _column(np.concatenate([block[name] for block in drawn]), name in study.numeric)
