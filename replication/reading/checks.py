@@ -27,7 +27,7 @@ def refuse_stray_rows(cells: pd.DataFrame) -> None:
     columns = {name: distinct(cells[name]) for name in cells}
     if len(columns) > 1 and all(name in levels for name, (_, levels) in columns.items()):
         raise InputError("The header is repeated among the records. Keep only the first.")
-    repeating = [column for column in columns.values() if len(column[1]) <= len(cells) / 2]
+    repeating = [column for column in columns.values() if len(column[1]) + 2 <= len(cells) / 2]
     for row, what in ((0, "first row"), (-1, "last row")):
         alone = [np.count_nonzero(positions == positions[row]) == 1 for positions, _ in repeating]
         blank = [p[row] < 0 or not str(levels[p[row]]).strip() for p, levels in repeating]

@@ -57,11 +57,13 @@ def naming(data: Data, otherwise: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        name = otherwise if isinstance(data, pd.DataFrame) else Path(data).name
+        name = otherwise if isinstance(data, pd.DataFrame) else Path(data).name or otherwise
         raise InputError(f"{name}: {error}") from None
 
 
 def existing(path: str | Path) -> Path:
+    if path == "":
+        raise InputError("The path is empty. Name a file or folder.")
     path = Path(path).expanduser()
     if not path.exists():
         near = [p.name for p in path.parent.glob("*") if format_of(p) in (*TEXT, *BINARY, ".zip")]

@@ -45,7 +45,7 @@ def find_header(lines: list[str], study: Study | None) -> Header:
     if 2 * len(absent) >= len(wanted):
         # So poor a match may be a record, and is therefore not shown.
         names = ", ".join(repr(name) for name in study.variables if _loosely(name) in absent)
-        raise InputError(f"{NO_HEADER} The nearest lacks {names}. Is this the right study?")
+        raise InputError(f"{NO_HEADER} Or is the study for other data? The nearest lacks {names}.")
     return best
 
 

@@ -73,7 +73,7 @@ def file_hash(data: Data) -> str:
     if isinstance(data, pd.DataFrame):
         rows = pd.util.hash_pandas_object(data, index=False).to_numpy()
         return hashlib.sha256(repr(list(data)).encode() + rows.tobytes()).hexdigest()
-    with naming(data, ""):
+    with naming(data, "The data"):
         path = existing(data)
     if not path.is_dir():
         return cache.sha256(path)

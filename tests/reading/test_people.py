@@ -106,6 +106,8 @@ def test_a_truncated_gzip_is_refused_not_read_in_part(saved):
 def test_a_mistyped_path_is_an_error_with_a_suggestion(saved):
     with pytest.raises(InputError, match=r"no such file.*'census.csv'"):
         read(saved(PLAIN, "census.csv").with_name("censsu.csv"), STUDY)
+    with pytest.raises(InputError, match="path is empty"):
+        read("", STUDY)
 
 
 def test_blocks_join_up_and_errors_count_records_across_them(saved, monkeypatch):
