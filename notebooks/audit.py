@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   replication:
+#     shows: the papers' printed figures
 #     needs: []
 #     reads: []
 # ---

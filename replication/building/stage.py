@@ -53,7 +53,8 @@ def render(
                 stage / "sources" / f"{name}.py", (root / f"{source.path}.py").read_text("utf-8")
             )
             executed = nbformat.read(folder / "notebook.ipynb", as_version=4)
-            staged = _page(executed, notice, _parameters(tasks[name], run))
+            own = banner(run.original.source, run.quick, source.header.get("shows", ""))
+            staged = _page(executed, own, _parameters(tasks[name], run))
             _write(stage / f"{page}.ipynb", nbformat.writes(staged))
         else:
             _write(stage / f"{page}.md", _absent(source, run, notice))

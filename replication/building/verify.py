@@ -1,6 +1,5 @@
 """Compare a build's results with those recorded under `book/recorded`."""
 
-import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +9,9 @@ import numpy as np
 import pandas as pd
 
 from replication.chapters import store
+from replication.chapters.recorded import ABSOLUTE, RECORDED, RELATIVE, Results, recordings
 from replication.errors import InputError
 
-ABSOLUTE, RELATIVE = 0.005, 0.001
-"""A number has moved if it differs by more than ABSOLUTE + RELATIVE x the recorded value."""
-
-RECORDED = store.SOURCES / "book" / "recorded"
 SHOWN_PER_TABLE = 10
 
 
@@ -35,21 +31,18 @@ class Comparison:
 
 def verify(out: str | Path = "_build", recorded: Path = RECORDED) -> Comparison:
     """Hold a build to the recording made with the same data, study, seed and settings."""
-    results = Path(out) / "results"
-    identity = _identity(_manifest(results))
-    folders = sorted(path.parent for path in recorded.glob("*/manifest.json"))
-    matches = [folder for folder in folders if _identity(_manifest(folder)) == identity]
+    built, known = _results(out), recordings(recorded)
+    matches = [each for each in known if _identity(each.manifest) == _identity(built.manifest)]
     if not matches:
-        commands = "".join(f"\n  {_manifest(folder)['command']}" for folder in folders)
+        commands = "".join(f"\n  {each.manifest['command']}" for each in known)
         raise InputError(
             f"Nothing is recorded for this build's data, seed and settings. Recorded:{commands}"
         )
-    folder = matches[0]
-    writers = _manifest(folder)["tables"]
+    folder, writers = matches[0].folder, matches[0].manifest["tables"]
     moved = []
     for table, chapters in writers.items():
-        changes = _changes(folder / table, results / table)
-        heading = f"{table} (from {', '.join(chapters)})"
+        changes = _changes(folder / table, built.folder / table)
+        heading = f"{table} (from {chapters[0]}{' and others' * (len(chapters) > 1)})"
         moved += [f"{heading}: {change}" for change in changes[:SHOWN_PER_TABLE]]
         if len(changes) > SHOWN_PER_TABLE:
             moved.append(f"{heading}: and {len(changes) - SHOWN_PER_TABLE} more")
@@ -58,23 +51,22 @@ def verify(out: str | Path = "_build", recorded: Path = RECORDED) -> Comparison:
 
 def record(out: str | Path, name: str, recorded: Path = RECORDED) -> Path:
     """Keep a build's result tables and manifest as the reference for later builds."""
-    results, folder = Path(out) / "results", recorded / name
-    manifest = _manifest(results)
+    built, folder = _results(out), recorded / name
     if not name.replace("-", "_").isidentifier():
         raise InputError("Name the recording with letters, digits and hyphens.")
     folder.mkdir(parents=True, exist_ok=True)
-    for table in _manifest(folder)["tables"] if (folder / "manifest.json").exists() else ():
-        (folder / table).unlink(missing_ok=True)
-    for file in [*manifest["tables"], "manifest.json"]:
-        shutil.copy(results / file, folder)
+    if Results(folder) in recordings(recorded):
+        for table in Results(folder).manifest["tables"]:
+            (folder / table).unlink(missing_ok=True)
+    for file in [*built.manifest["tables"], "manifest.json"]:
+        shutil.copy(built.folder / file, folder)
     return folder
 
 
-def _manifest(results: Path) -> dict[str, Any]:
-    path = results / "manifest.json"
-    if not path.exists():
+def _results(out: str | Path) -> Results:
+    if not (path := Path(out) / "results" / "manifest.json").exists():
         raise InputError(f"There is no {path}. Run `replication build` first.")
-    return json.loads(path.read_text(encoding="utf-8"))
+    return Results(path.parent)
 
 
 def _identity(manifest: dict[str, Any]) -> list[Any]:

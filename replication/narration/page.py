@@ -66,7 +66,7 @@ def show_verdict(markdown: str, title: str) -> None:
     display(bundle, metadata={"myst": myst, "verdict": True}, raw=True)
 
 
-def banner(source: Provenance, quick: bool) -> str:
+def banner(source: Provenance, quick: bool, exception: str = "") -> str:
     """The line under every title, which says which data made the book."""
     if source.kind == "simulated":
         words = (
@@ -77,6 +77,8 @@ def banner(source: Provenance, quick: bool) -> str:
         words = f"**Data:** {text(source.name)}."
     if quick:
         words += " **Quick build:** fewer draws and samples than the papers' designs."
+    if exception:
+        words += f" **This page does not use those data:** it shows {exception}."
     return f":::{{div}} data-banner {source.kind}\n{words}\n:::"
 
 
