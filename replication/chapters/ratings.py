@@ -73,7 +73,7 @@ class Rated:
 
     def verdict(self) -> None:
         """The answer that opens the page."""
-        self.chapter.verdict(f"{words.verdict(self.assessment, self.featured)}\n{self._beside()}")
+        self.chapter.verdict(f"{words.verdict(self.assessment, self.featured)}\n\n{self._beside()}")
 
     def show(
         self,
@@ -107,17 +107,19 @@ class Rated:
         self.chapter.figure(figure, name, caption, alt)
         spec = {"percentages": ".1f", "counts": ",.0f", "index": ".0f"}.get(about.kind, ".3f")
         numbers = f"**{text(exhibit)}** in numbers. {text(unit)}; releases are pooled."
-        self.chapter.table(draw.side_by_side(cells, spec), name, numbers, fold=True)
+        self.chapter.table(draw.side_by_side(cells), name, numbers, spec, fold=True)
 
     def narrate(self, exhibit: str) -> None:
         """Which of one exhibit's conclusions an analyst would still reach."""
         brief = self.ratings.exhibit.nunique() > 4
-        say(words.narrative(self.assessment, exhibit, self.featured, brief))
+        say(words.narrative(self.assessment, exhibit, self.featured, self.chapter.simulated, brief))
 
     def retention(self) -> None:
         """Every release of every finding, beside the controls."""
-        if not (self.findings.fate.isin(FATES) & ~self.findings.hidden).any():
-            say("There is no counted finding that can be drawn.")
+        shown = self.findings.fate.isin(FATES) & ~self.findings.hidden
+        lead = words.harm_or_noise(self.findings, self.featured)
+        say(lead if shown.any() else f"{lead}\nThere is no counted finding that can be drawn.")
+        if not shown.any():
             return
         methods = list(dict.fromkeys(self.featured + self.controls))
         self.chapter.figure(
@@ -136,7 +138,7 @@ class Rated:
         caption += ".** “Single” scores each release and averages; “pooled” combines the releases "
         caption += "first. CIO uses Raab's variance unless it says Reiter's."
         self.chapter.table(draw.scorecard(both, ["method"]), "ratings", caption, ".2f")
-        say(f"{self._beside()}\n{self._fallbacks()}")
+        say(self._remarks())
         if several:
             order = {name: place for place, name in enumerate(self.ratings.exhibit.unique())}
             by_exhibit = both.sort_values("exhibit", key=lambda e: e.map(order), kind="stable")
@@ -156,27 +158,29 @@ class Rated:
         """The published rating, and what may be made of any agreement with it."""
         if self.printed.empty:
             return ""
-        single, multiple = (
-            words.overall(self.printed, PAPERS_METHOD, i) for i in ("single", "multiple")
-        )
-        said = f"The 2020 paper's own judgement, on the real SAR, was {single}"
-        said += ", singly or pooled." if single == multiple else f" singly and {multiple} pooled."
-        ours = words.overall(self.ratings, PAPERS_METHOD)
+        theirs = words.both_ways(self.printed, PAPERS_METHOD)
+        said = f"The 2020 paper's own judgement, on the real SAR, was {theirs}."
+        ours, single = (words.overall(r, PAPERS_METHOD) for r in (self.ratings, self.printed))
         if self.chapter.source.kind != "sar":
-            return f"{said} These are other data, so they can neither confirm nor refute it."
+            return f"{said} Only the SAR itself could confirm or refute that."
         if ours == NOT_RATED:
             return said
         outcome = "the same rating" if ours == single else f"a different rating, {ours},"
         return f"{said} The rule gives {outcome} for single releases of `{PAPERS_METHOD}`."
 
-    def _fallbacks(self) -> str:
+    def _remarks(self) -> str:
+        lines = []
+        if len(self.printed):
+            lines.append("The published ratings are the authors' judgement; ours come from a rule.")
+            if self.chapter.source.kind != "sar":
+                lines.append("They are also of different data, so agreement is no confirmation.")
         rows = self.ratings[self.ratings.method == self.featured[0]].dropna(subset="fallbacks")
-        if not rows.cells.sum():
-            return ""
-        return (
-            f"For {words.method_name(self.featured[0])}, Reiter's variance needed its fallback in "
-            f"{rows.fallbacks.sum():,.0f} of {count(rows.cells.sum(), 'estimate')}."
-        )
+        if rows.cells.sum():
+            lines.append(
+                f"With {words.method_name(self.featured[0])}, Reiter's variance needed its "
+                f"fallback in {rows.fallbacks.sum():,.0f} of {count(rows.cells.sum(), 'estimate')}."
+            )
+        return "\n".join(lines)
 
 
 def _printed(paper: str | None) -> pd.DataFrame:

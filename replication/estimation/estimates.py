@@ -27,7 +27,8 @@ class Estimates:
 
     @property
     def scored(self) -> np.ndarray:
-        return self.values.notna().to_numpy() & ~self.values.index.isin(self.unscored)[:, None]
+        unscored = self.values.index.isin(self.unscored)
+        return ~np.isnan(self.values.to_numpy(float)) & ~unscored[:, None]
 
     def on_grid_of(self, original: "Estimates") -> tuple[np.ndarray, np.ndarray]:
         """Values and variances in the original's cells, so that no cell is dropped or shifted."""

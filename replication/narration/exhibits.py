@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from replication.narration import style
-from replication.narration.prose import number
 from replication.rating.severity import FATES, MODERATE, NO_EFFECT, SEVERE, Thresholds, average
 
 ORIGINAL = "original"
@@ -113,16 +112,16 @@ def retention(findings: pd.DataFrame, methods: Sequence[str], thresholds: Thresh
     return _finish(figure, "Retention: the release's contrast over the original's")
 
 
-def side_by_side(cells: pd.DataFrame, spec: str) -> pd.DataFrame:
+def side_by_side(cells: pd.DataFrame) -> pd.DataFrame:
     """The exhibit as a table, with each method under the original. One column puts them abreast."""
     cells = cells.assign(method=[_look(method, 0)["label"] for method in cells.method])
-    words = ["hidden" if c.hidden else number(c.value, spec) for c in cells.itertuples()]
+    values = cells.value.astype(object).mask(cells.hidden, "hidden").to_numpy()
     keys = ["row", "column", "method"]
     ordered = [pd.Categorical(cells[key], cells[key].unique()) for key in keys]
-    table = pd.Series(words, pd.MultiIndex.from_arrays(ordered, names=["", None, "Data"]))
+    table = pd.Series(values, pd.MultiIndex.from_arrays(ordered, names=["", None, "Data"]))
     if cells.column.nunique() == 1:
         return table.droplevel(1).unstack().rename_axis(columns=None)
-    return table.unstack(1).replace("undefined", "–")
+    return table.unstack(1)
 
 
 def scorecard(ratings: pd.DataFrame, by: list[str]) -> pd.DataFrame:

@@ -23,13 +23,19 @@ from replication.rating.severity import (
 )
 
 NOISE, NO_ASSOCIATION = "bootstrap", "independent"
+GLOSSES = {"cart-2020": ", the 2020 paper's synthesiser", "cart-rates": ", this book's synthesiser"}
+VERBS = {
+    HOLDS: (HOLDS, "hold"),
+    CHANGES: (CHANGES, "change in emphasis"),
+    LOST: ("is lost", "are lost"),
+}
 HEADINGS = {
     LOST: "An analyst would no longer conclude:",
     CHANGES: "An analyst would still conclude, but with a different emphasis:",
     HOLDS: "An analyst would still conclude:",
-    TOO_WEAK: "Not counted, because the evidence in the original itself is too weak:",
-    NOT_TRUE: "Not counted, because the original itself shows the opposite:",
-    NOT_ESTIMABLE: "Not counted, because the original itself gives no estimate:",
+    TOO_WEAK: "Not counted, because the evidence in the original data is too weak:",
+    NOT_TRUE: "Not counted, because the original data show the opposite:",
+    NOT_ESTIMABLE: "Not counted, because the original data give no estimate:",
 }
 
 
@@ -39,39 +45,40 @@ def verdict(assessment: Assessment, methods: Sequence[str]) -> str:
     found = pooled(assessment.findings, lead)
     counted = found[found.fate.isin(FATES)]
     if counted.empty:
-        return "**Not rated.** The original itself supports none of the findings at the 95% level."
+        return "**Not rated.** The original data support no finding at the 95% level."
     single = ratings[(ratings.method == lead) & (ratings.imputation == "single")]
     hardest = single[single.severity == worst(single.severity)].nlargest(1, "lost_headline").iloc[0]
     fates = counted.fate.value_counts().reindex(FATES, fill_value=0)
     lines = [
-        f"**{_rating(ratings, lead)}**",
-        f"The original supports {len(counted)} of {count(len(found), 'finding')}.",
-        f"{'With the releases pooled' if hardest.releases > 1 else 'In the release'}, "
-        + listing(f"{n} {_agree(fate, n)}" for fate, n in fates.items() if n)
-        + ".",
+        f"**{_rating(ratings, lead, gloss=True)}**",
+        f"Of the {count(len(counted), 'finding')} that the original data support, "
+        + listing(f"{n} {VERBS[fate][n > 1]}" for fate, n in fates.items() if n)
+        + (" when the releases are pooled." if hardest.releases > 1 else "."),
     ]
     if len(single) == 1:
-        lines.append(f"{_lost_headline(hardest)}.")
+        lines.append(f"{_lost_headline(hardest).capitalize()}.")
     elif hardest.severity != NO_EFFECT or hardest.lost_headline:
         name = f"{text(hardest.exhibit)} ({hardest.severity})"
-        lines.append(f"The worst exhibit is {name}. {_lost_headline(hardest)} there.")
+        lines.append(f"The worst exhibit is {name}, where {_lost_headline(hardest)}.")
     losses = counted[(counted.fate == LOST) & ~counted.hidden]
     if len(losses):
         loss = losses.sort_values(["role", "retention"]).iloc[0]
-        lines.append(f"The most serious loss: *{text(loss.sentence)}*")
-    others = [*(_rating(ratings, method) for method in methods[1:]), _controls(ratings, methods)]
-    return "\n".join(lines) + "\n\n" + "\n".join(others)
+        lines.append(f"An analyst would no longer conclude: *{text(loss.sentence)}*")
+    others = [_rating(ratings, method, gloss=True) for method in methods[1:]]
+    return "\n".join([*lines, "", *others, _controls(ratings, methods)])
 
 
-def narrative(assessment: Assessment, exhibit: str, methods: Sequence[str], brief: bool) -> str:
+def narrative(
+    assessment: Assessment, exhibit: str, methods: Sequence[str], simulated: bool, brief: bool
+) -> str:
     """One exhibit's ratings, then its findings by fate. `brief` folds the supporting ones away."""
-    ratings, findings = (frame[frame.exhibit == exhibit] for frame in assessment[:3:2])
+    ratings = assessment.ratings[assessment.ratings.exhibit == exhibit]
+    findings = assessment.findings[assessment.findings.exhibit == exhibit]
     single = ratings[ratings.imputation == "single"].set_index("method")
-    lines = [_rating(ratings, method, text(exhibit)) for method in methods]
     if single.counted.any():
-        lines.append(_controls(ratings, methods))
+        lines = [*(_rating(ratings, method) for method in methods), _controls(ratings, methods)]
     else:
-        lines = [f"{text(exhibit)} is **not rated**: the original supports no finding in it."]
+        lines = [f"{text(exhibit)} is **not rated**: the original data support no finding in it."]
     lines += [
         f"For {method_name(method)}, {row.estimated} of {count(row.releases, 'release')} could be "
         f"estimated in full ({text(row.why)})."
@@ -80,11 +87,41 @@ def narrative(assessment: Assessment, exhibit: str, methods: Sequence[str], brie
     ]
     found = pooled(findings, methods[0])
     folded = (found.role != "headline") & brief
-    parts = ["\n".join(lines), _by_fate(found[~folded], findings, methods)]
-    if folded.any():
-        title = f"{text(exhibit)}: {count(folded.sum(), 'supporting finding')}"
-        parts.append(f":::{{dropdown}} {title}\n{_by_fate(found[folded], findings, methods)}\n:::")
-    return "\n\n".join(parts)
+    origin = "the simulated original" if simulated else "the original data"
+    shown, more = (_by_fate(found[part], findings, methods, origin) for part in (~folded, folded))
+    title = f"{text(exhibit)}: {count(folded.sum(), 'supporting finding')}"
+    dropdown = f":::{{dropdown}} {title}\n{more}\n:::" if more else ""
+    return "\n\n".join(["\n".join(lines), shown, dropdown])
+
+
+def harm_or_noise(findings: pd.DataFrame, methods: Sequence[str]) -> str:
+    """Whether the findings that the first method fails to keep are ones that resampling keeps."""
+    singles = findings[findings.fate.isin(FATES) & (findings.imputation == "single")]
+    if NOISE not in set(singles.method) - {methods[0]}:
+        return ""
+    held = (singles.fate == HOLDS).groupby([singles.exhibit, singles.finding, singles.method])
+    keeps = held.mean().unstack() > 0.5
+    lead, failing = method_name(methods[0]), keeps[~keeps[methods[0]]]
+    opening = "Say that a method keeps a finding if it holds in most of its single releases."
+    if failing.empty:
+        return f"{opening} Then {lead} keeps every counted finding."
+    harmed = failing[failing[NOISE]]
+    lines = [
+        opening,
+        f"Then {lead} fails to keep {len(failing)} of {count(len(keeps), 'finding')}.",
+    ]
+    if harmed.empty:
+        return "\n".join(
+            [*lines, "Resampling does no better on any of these, so noise may be all."]
+        )
+    lines.append(
+        f"Resampling keeps {len(harmed)} of these, so there the damage is more than noise."
+    )
+    lines += [
+        f"With {method_name(other)}, {harmed[other].sum()} of the {len(harmed)} would be kept."
+        for other in methods[1:]
+    ]
+    return "\n".join(lines)
 
 
 def pooled(findings: pd.DataFrame, method: str) -> pd.DataFrame:
@@ -102,16 +139,23 @@ def method_name(method: str) -> str:
     return "your synthetic data" if method == "outside" else f"`{method}`"
 
 
-def _rating(ratings: pd.DataFrame, method: str, what: str = "the rating") -> str:
-    single, multiple, noise = (
-        overall(ratings, *which) for which in [(method,), (method, "multiple"), (NOISE,)]
-    )
-    words = f"Under {method_name(method)} {what} is {single}"
-    if multiple != NOT_RATED:
-        words += ", singly or pooled" if multiple == single else f" singly and {multiple} pooled"
+def both_ways(ratings: pd.DataFrame, method: str) -> str:
+    """A method's rating under single imputation, and under multiple if it has one."""
+    single, multiple = overall(ratings, method), overall(ratings, method, "multiple")
+    if multiple == NOT_RATED:
+        return single
+    if multiple == single:
+        return f"{single}, whether releases are used singly or pooled"
+    return f"{single} from single releases and {multiple} when they are pooled"
+
+
+def _rating(ratings: pd.DataFrame, method: str, gloss: bool = False) -> str:
+    name = method_name(method) + (GLOSSES.get(method, "") if gloss else "")
+    words = f"With {name}, the rating is {both_ways(ratings, method)}"
+    single, noise = overall(ratings, method), overall(ratings, NOISE)
     comparable = method != NOISE and {single, noise} <= {*RATINGS} and single != NO_EFFECT
     if comparable and RATINGS.index(single) <= RATINGS.index(noise):
-        words += ": no worse than resampling"
+        words += f". That {single} is no worse than resampling"
     return f"{words}."
 
 
@@ -127,22 +171,20 @@ def _controls(ratings: pd.DataFrame, methods: Sequence[str]) -> str:
 
 def _lost_headline(rating: pd.Series) -> str:
     if rating.releases == 1:
-        return f"{'A' if rating.lost_headline else 'No'} headline finding is lost"
-    share = f"{rating.lost_headline or 'none'} of the {rating.releases} releases"
-    return f"A headline finding is lost in {share}"
+        return f"{'a' if rating.lost_headline else 'no'} headline finding is lost"
+    share = {0: "none of the", rating.releases: "all"}.get(rating.lost_headline)
+    share = share or f"{rating.lost_headline} of the"
+    return f"a headline finding is lost in {share} {rating.releases} releases"
 
 
-def _agree(fate: str, n: int) -> str:
-    singular, plural = {LOST: ("is lost", "are lost")}.get(fate, (fate, fate.replace("s", "", 1)))
-    return singular if n == 1 else plural
-
-
-def _by_fate(found: pd.DataFrame, findings: pd.DataFrame, methods: Sequence[str]) -> str:
+def _by_fate(
+    found: pd.DataFrame, findings: pd.DataFrame, methods: Sequence[str], origin: str
+) -> str:
     parts = []
     for fate, heading in HEADINGS.items():
         items = [
-            f"- **{text(row.sentence)}** ({row.role.capitalize()}; {row.provenance}.) "
-            + _numbers(row)
+            f"- **{text(row.sentence)}** (Finding {row.finding}: {row.role}, {row.provenance}.) "
+            + _numbers(row, origin)
             + _releases(findings[findings.finding == row.finding], methods) * (fate in FATES)
             for row in found[found.fate == fate].itertuples()
         ]
@@ -150,7 +192,7 @@ def _by_fate(found: pd.DataFrame, findings: pd.DataFrame, methods: Sequence[str]
     return "\n\n".join(parts)
 
 
-def _numbers(row: Any) -> str:
+def _numbers(row: Any, origin: str) -> str:
     """The contrast in the original, then in the releases."""
     if row.hidden or row.fate == NOT_ESTIMABLE:
         return ""
@@ -171,10 +213,12 @@ def _numbers(row: Any) -> str:
         "columns": f"{first} of {subject} are {higher} and {second} are {lower}",
         "terms": f"the contrast ({subject}) is {number(row.original, '.3g')}",
     }[row.compares]
-    before = f"In the original, {before}"
+    before = f"In {origin}, {before}"
     if row.fate not in FATES:
         return f"{before} (z = {number(row.z, '.1f')})."
-    under = f"Under {method_name(row.method)}"
+    under = f"With {method_name(row.method)}" + (
+        ", pooled," if row.imputation == "multiple" else ""
+    )
     if pd.isna(row.released):
         return f"{before}. {under} it cannot be estimated."
     after = f"these become {third} and {fourth}"
@@ -190,8 +234,8 @@ def _change(retention: float, model: bool) -> str:
     if retention < 0:
         return f"{what} is reversed"
     if retention > 1.05:
-        return f"{what} is {retention:.2f} times its true size"
-    return f"{what} is {retention:.0%} of its true size"
+        return f"{what} is {retention:.2f} times its original size"
+    return f"{what} is {retention:.0%} of its original size"
 
 
 def _releases(finding: pd.DataFrame, methods: Sequence[str]) -> str:
@@ -200,12 +244,12 @@ def _releases(finding: pd.DataFrame, methods: Sequence[str]) -> str:
     fates = {method: list(rows.fate) for method, rows in singles.groupby("method")}
     lead = fates[methods[0]]
     others = [
-        f"{fates[method].count(HOLDS)} of {len(fates[method])} under {method_name(method)}"
+        f"{fates[method].count(HOLDS)} of {len(fates[method])} with {method_name(method)}"
         for method in dict.fromkeys([*methods, NOISE])
         if method in fates and method != methods[0]
     ]
     if len(lead) == 1:
         return f" It holds in {listing(others)}." if others else ""
     lost = f" and is lost in {lead.count(LOST)}" if LOST in lead else ""
-    rest = f"; it holds in {listing(others)}" if others else ""
+    rest = f" (it holds in {listing(others)})" if others else ""
     return f" It holds in {lead.count(HOLDS)} of {len(lead)} single releases{lost}{rest}."

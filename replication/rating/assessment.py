@@ -107,7 +107,7 @@ def _baseline(exhibit: Exhibit, original: pd.DataFrame, study: Study, protected:
     truth = exhibit.estimate(original)
     findings = exhibit.findings or choose(exhibit, truth, study)
     rows, columns = (labels(axis, study) for axis in truth.records.axes)
-    return Baseline(exhibit, truth, findings, hide(truth, protected), rows, columns)
+    return Baseline(exhibit, truth, findings, hide(truth, protected, findings), rows, columns)
 
 
 def _judge(

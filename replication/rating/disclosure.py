@@ -1,5 +1,6 @@
 """What must not be shown of protected data: small cells, and whatever would give one back."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from replication.estimation.estimates import Estimates
 from replication.estimation.regression import INTERCEPT
 from replication.estimation.tables import Table
-from replication.rating.findings import Finding, Terms
+from replication.rating.findings import Finding, Group, Terms
 from replication.reading.study import SMALLEST_SHOWN
 
 
@@ -21,7 +22,8 @@ class Hidden(NamedTuple):
     """The row, column or term is itself rare, so its label is not shown either."""
 
 
-def hide(original: Estimates, protected: bool) -> Hidden:
+def hide(original: Estimates, protected: bool, findings: Iterable[Finding] = ()) -> Hidden:
+    """Where there is a choice of cover for a small cell, the cells of `findings` are spared."""
     counts = original.records.to_numpy(float)
     small = (counts < SMALLEST_SHOWN) & protected
     if not small.any():
@@ -30,11 +32,17 @@ def hide(original: Estimates, protected: bool) -> Hidden:
         # With the intercept, the other terms and the overall rate would give a hidden one back.
         return Hidden(small | (original.records.index == INTERCEPT)[:, None], small)
 
+    price = counts.copy()
+    for finding in findings:
+        assert not isinstance(finding.contrast, Terms)
+        for groups in finding.contrast.sides:
+            if not groups[0].outside:
+                price[np.ix_(*map(Group.among, groups, original.records.axes))] += counts.sum()
     cells, before, blocks = small.copy(), 0, _blocks(original)
     while cells.sum() > before:
         before = cells.sum()
         for rows in blocks:
-            cells[rows] = _complement(counts[rows], cells[rows])
+            cells[rows] = _complement(counts[rows], price[rows], cells[rows])
     rare_rows, rare_columns = (counts.sum(axis) < SMALLEST_SHOWN for axis in (1, 0))
     return Hidden(cells, rare_rows[:, None] | rare_columns)
 
@@ -69,23 +77,29 @@ def _blocks(table: Table) -> list[np.ndarray]:
     return blocks
 
 
-def _complement(counts: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """Hide more cells, the smallest that will do, until the margins give none back."""
+def _complement(counts: np.ndarray, price: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Hide more cells, the cheapest that will do, so that the margins give none back."""
     cells = cells.copy()
-    # No line may leave a remainder that is one cell, or under ten records.
-    for lines, masks in ((counts, cells), (counts.T, cells.T)):
-        exposed = (masks.sum(axis=1) == 1) | ((lines * masks).sum(axis=1) < SMALLEST_SHOWN)
-        for line in np.flatnonzero(exposed & masks.any(axis=1) & ~masks.all(axis=1)):
-            masks[line, np.where(masks[line], np.inf, lines[line]).argmin()] = True
-    if min(counts.shape) < 2:
-        return cells
-    # Rows and columns together can still pin a cell, unless it is a corner of a hidden rectangle.
+    # Rows and columns together can pin a cell down, unless it is a corner of a hidden rectangle.
     marks = cells.astype(float)
     paths = marks @ (marks.T @ marks) - marks.sum(axis=0) - marks.sum(axis=1, keepdims=True) + 1
     for row, column in np.argwhere(cells & (paths == 0)):
-        price = np.where(cells, 0, counts)
-        cost = price + price[row] + price[:, [column]]
+        _hide_rectangle(cells, price, row, column)
+    # Nor may a row or column leave a remainder that is one cell, or under ten records.
+    for lines, costs, masks in ((counts, price, cells), (counts.T, price.T, cells.T)):
+        for line in np.flatnonzero(masks.any(axis=1)):
+            mask = masks[line]
+            if not mask.all() and (mask.sum() == 1 or lines[line, mask].sum() < SMALLEST_SHOWN):
+                _hide_rectangle(masks, costs, line, np.where(mask, np.inf, costs[line]).argmin())
+    return cells
+
+
+def _hide_rectangle(cells: np.ndarray, price: np.ndarray, row: np.intp, column: np.intp) -> None:
+    """Hide a cell and the cheapest three that make a rectangle with it, if the table has any."""
+    cells[row, column] = True
+    if min(cells.shape) > 1:
+        unpaid = np.where(cells, 0, price)
+        cost = unpaid + unpaid[row] + unpaid[:, [column]]
         cost[row] = cost[:, column] = np.inf
         corner = np.unravel_index(cost.argmin(), cost.shape)
         cells[np.ix_([row, corner[0]], [column, corner[1]])] = True
-    return cells
