@@ -16,7 +16,9 @@ from replication.reading.people import add_derived
 from replication.reading.study import Code, Study
 from replication.reading.study_file import load_study
 
-NO_ANSWER = ("NA", "<NA>", "nan", "NaN", ".")
+POOLED = "Pooled"
+"""What `synthesise` writes for the rare categories. The original has no such answer."""
+NO_ANSWER = ("NA", "<NA>", "nan", "NaN", ".", POOLED)
 NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]*)?([eE][+-]?[0-9]+)?")
 
 

@@ -1,18 +1,20 @@
 """Sequential CART synthesis: a tree for each variable, fitted once and drawn from many times."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed, effective_n_jobs
 
 from replication.errors import InputError, suggestion
 from replication.reading.study import Study
 from replication.synthesis import kernels, trees
+from replication.synthesis.calibration import Margins, calibrate, margins_of
 from replication.synthesis.columns import Column, to_codes, to_people
+from replication.synthesis.draws import in_batches, stream
 from replication.synthesis.kernels import Levels, Tree
+from replication.workers import spread
 
 SMALLEST_PIECE = 100
 
@@ -23,38 +25,46 @@ class Cart:
 
     cp: float = 1e-8
     min_leaf: int = 5
+    """0 stands for `leaf_size` of each piece."""
     prune: bool = True
     pieces: int = 1
     proper: bool = False
     order: tuple[str, ...] = ()
+    fewest_first: bool = False
     codes_as_numbers: bool = False
     balanced: bool = False
+    calibrated: bool = False
+
+    def __post_init__(self) -> None:
+        if self.proper and self.calibrated:
+            raise InputError("Calibration would undo proper synthesis: turn `calibrated` off.")
 
     def __call__(
         self, original: pd.DataFrame, study: Study, m: int, rows: int, seed: int
     ) -> Iterator[pd.DataFrame]:
-        codes, columns = to_codes(original, study, _visit(self.order, study))
+        codes, columns = to_codes(original, study, _visit(self, original, study))
         levels = trees.levels_of(columns, self.codes_as_numbers)
         count = piece_count(len(original), self.pieces)
         if count > 1:
-            shuffled = np.random.default_rng(seed).permutation(len(original))
+            shuffled = stream(seed, "pieces").permutation(len(original))
             parts = [codes.take(part, axis=1) for part in np.array_split(shuffled, count)]
         else:
             parts = [codes]
         pieces = [trees.arrange(part, levels) for part in parts]
-        job = Job(self, columns, levels, original.dtypes, rows, seed)
+        margins = margins_of(codes, columns) if self.calibrated else None
+        job = Job(self, columns, levels, margins, original.dtypes, rows, seed)
         if self.proper:
             return in_batches(_refit_and_draw, (job, pieces), m)
         # The last trees are the slowest, so they start first.
-        shared = job, pieces
-        tasks = (delayed(_fit)(shared, step) for step in reversed(range(len(columns))))
-        return in_batches(_draw, (job, Parallel(prefer="threads")(tasks)[::-1]), m)
+        steps = [(step,) for step in reversed(range(len(columns)))]
+        return in_batches(_draw, (job, spread(_fit, (job, pieces), steps)[::-1]), m)
 
 
 class Job(NamedTuple):
     settings: Cart
     columns: tuple[Column, ...]
     levels: Levels
+    margins: Margins | None
     dtypes: pd.Series
     rows: int
     seed: int
@@ -65,27 +75,28 @@ def piece_count(records: int, pieces: int) -> int:
     return max(1, min(pieces, records // SMALLEST_PIECE))
 
 
-def in_batches(draw: Callable[..., pd.DataFrame], shared: object, m: int) -> Iterator[pd.DataFrame]:
-    """One draw for each worker at a time, so that releases do not pile up in memory."""
-    workers = effective_n_jobs(None)
-    for first in range(0, m, workers):
-        numbers = range(first, min(first + workers, m))
-        yield from Parallel(prefer="threads")(delayed(draw)(shared, number) for number in numbers)
+def leaf_size(records: int) -> int:
+    """Leaves that grow with the file: 20 records in a thousand, and 200 in a million."""
+    return round(2 * records ** (1 / 3))
 
 
-def _visit(order: tuple[str, ...], study: Study) -> list[str]:
-    for name in order:
+def _visit(settings: Cart, original: pd.DataFrame, study: Study) -> list[str]:
+    """The variables that `order` names, then the others."""
+    for name in settings.order:
         if name not in study.variables:
             hint = suggestion(name, study.variables)
             raise InputError(f"The order names {name!r}, which is not synthesised. {hint}")
-    return list(dict.fromkeys((*order, *study.variables)))
+    others = list(study.variables)
+    if settings.fewest_first:
+        others.sort(key=lambda name: original[name].nunique(dropna=False))
+    return list(dict.fromkeys((*settings.order, *others)))
 
 
 def _fit(shared: tuple[Job, list[trees.Training]], step: int, draw: int = 0) -> list[Tree]:
     """One step's tree in each piece."""
     job, pieces = shared
     settings, column = job.settings, job.columns[step]
-    rng = np.random.default_rng([job.seed, draw + 1, step + 1])
+    rng = stream(job.seed, "proper", draw, step)
     cp = settings.cp if settings.prune else None
     fitted = []
     for piece in pieces:
@@ -94,7 +105,8 @@ def _fit(shared: tuple[Job, list[trees.Training]], step: int, draw: int = 0) -> 
             pool = np.arange(len(piece.records))
             pool = pool[piece.records[:, step - 1] == 0] if column.gated else pool
             weights = np.bincount(rng.choice(pool, len(pool)), minlength=len(piece.records))
-        fitted.append(trees.fit(piece, job.levels, step, column, settings.min_leaf, cp, weights))
+        min_leaf = settings.min_leaf or leaf_size(len(piece.records))
+        fitted.append(trees.fit(piece, job.levels, step, column, min_leaf, cp, weights))
     return fitted
 
 
@@ -105,15 +117,19 @@ def _refit_and_draw(shared: tuple[Job, list[trees.Training]], draw: int) -> pd.D
 
 def _draw(shared: tuple[Job, list[list[Tree]]], draw: int) -> pd.DataFrame:
     job, fitted = shared
-    rng = np.random.default_rng([job.seed, draw + 1])
+    rng = stream(job.seed, "cart", draw)
     codes = np.zeros((len(job.columns), job.rows), np.uint16)
-    # Pieces take turns, so that a release with fewer rows than pieces favours none.
+    banded = np.empty((job.rows if job.margins else 0, len(job.columns)), np.uint16)
+    # The pieces come in random order, so that a release with fewer rows than pieces favours none.
     parts = np.array_split(np.arange(job.rows, dtype=np.uint32), len(fitted[0]))
-    for piece, rows in zip(rng.permutation(len(parts)), parts, strict=True):
+    for piece, part in zip(rng.permutation(len(parts)), parts, strict=True):
         for step, column in enumerate(job.columns):
-            tree = fitted[step][piece]
-            index = rows[codes[step - 1, rows] == 0] if column.gated else rows.copy()
-            seed = int(rng.integers(2**62))
+            rows = part[codes[step - 1, part] == 0] if column.gated else part
+            tree, index, seed = fitted[step][piece], rows.copy(), int(rng.integers(2**62))
             leaves = trees.descend(tree, codes, index)
-            kernels.donate(tree, leaves, index, job.settings.balanced, seed, codes[step])
+            # The first variable is always left to chance, or a narrow file would come back whole.
+            balanced = job.settings.balanced and step > 0
+            kernels.donate(tree, leaves, index, balanced, seed, codes[step])
+            if job.margins:
+                calibrate(job.margins, step, leaves, rows, index, banded, codes[step], rng)
     return to_people(codes, job.columns, job.dtypes, rng)

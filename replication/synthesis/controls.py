@@ -10,6 +10,7 @@ import pandas as pd
 from replication.errors import InputError
 from replication.reading.coding import encode
 from replication.reading.study import Study
+from replication.synthesis.draws import stream
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Bootstrap:
         self, original: pd.DataFrame, study: Study, m: int, rows: int, seed: int
     ) -> Iterator[pd.DataFrame]:
         for draw in range(m):
-            chosen = np.random.default_rng([seed, draw]).integers(len(original), size=rows)
+            chosen = stream(seed, "bootstrap", draw).integers(len(original), size=rows)
             yield original.take(chosen).reset_index(drop=True)
 
 
@@ -32,7 +33,7 @@ class Independent:
         self, original: pd.DataFrame, study: Study, m: int, rows: int, seed: int
     ) -> Iterator[pd.DataFrame]:
         for draw in range(m):
-            rng = np.random.default_rng([seed, draw])
+            rng = stream(seed, "independent", draw)
             columns = {
                 name: original[name].array.take(rng.integers(len(original), size=rows))
                 for name in study.variables
@@ -56,7 +57,7 @@ class Masking:
             raise InputError("PRAM and suppression change the keys: list `keys` in the study file.")
         if rows != len(original):
             raise InputError("PRAM and suppression keep every record, so leave out `rows`.")
-        rng = np.random.default_rng(seed)
+        rng = stream(seed, "pram")
         keys = pd.DataFrame({key: _pram(original[key], self.redrawn, rng) for key in study.keys})
         if self.threshold > 1:
             keys = _suppress(keys, self.threshold)

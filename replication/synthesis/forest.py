@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from replication.reading.study import Study
-from replication.synthesis.cart import in_batches
 from replication.synthesis.columns import Column, to_codes, to_people
+from replication.synthesis.draws import in_batches, stream
+from replication.workers import spread
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,7 @@ class Forest:
         self, original: pd.DataFrame, study: Study, m: int, rows: int, seed: int
     ) -> Iterator[pd.DataFrame]:
         coded = to_codes(original, study, study.variables)
-        tasks = (delayed(_fit)(coded, step, self, seed) for step in range(len(coded[1])))
-        fitted = Parallel(prefer="threads")(tasks)
+        fitted = spread(_fit, coded, [(step, self, seed) for step in range(len(coded[1]))])
         return in_batches(_draw, (fitted, coded[1], original.dtypes, rows, seed), m)
 
 
@@ -50,7 +49,7 @@ def _fit(
         settings.trees,
         min_samples_leaf=settings.min_leaf,
         max_features="sqrt",
-        random_state=np.random.default_rng([seed, 0, step]).integers(2**32),
+        random_state=stream(seed, "bagging", step).integers(2**32),
         n_jobs=1,
     ).fit(predictors, column.values[target] if column.numeric else target)
     members = []
@@ -85,7 +84,7 @@ def _draw(
     shared: tuple[list[Fitted], tuple[Column, ...], pd.Series, int, int], draw: int
 ) -> pd.DataFrame:
     fitted, columns, dtypes, rows, seed = shared
-    rng = np.random.default_rng([seed, draw + 1])
+    rng = stream(seed, "forest", draw)
     codes = np.zeros((len(columns), rows), np.uint16)
     for step, (ranks, members) in enumerate(fitted):
         predictors, picks = _predictors(codes, ranks), rng.integers(len(members), size=rows)

@@ -11,10 +11,10 @@ import numpy as np
 from numba import njit
 from numpy import uint64 as unsigned
 
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 DEEPEST = 30
-# The fields of a node. Its children are CHILD and CHILD + 1, and a leaf has CHILD 0. A numeric split
+# The fields of a node. Its children are CHILD and CHILD + 1; a leaf has CHILD 0. A numeric split
 # sends levels up to CUT to the first child. A categorical one lists the levels of the first child,
 # which is the smaller, in sets[CUT:SET_END]. Its original records are donors[FIRST:FIRST + SIZE].
 CHILD, PREDICTOR, CUT, SET_END, FIRST, SIZE = range(6)
@@ -47,7 +47,7 @@ class Tree(NamedTuple):
 class Scratch(NamedTuple):
     """Working memory for `grow`. `sums`, `sizes` and `side` are zero between nodes."""
 
-    index: np.ndarray
+    rows: np.ndarray
     spare: np.ndarray
     sums: np.ndarray
     sizes: np.ndarray
@@ -88,7 +88,7 @@ def grow(
     stack: np.ndarray,
 ) -> tuple[int, int]:
     """Grow depth first, then prune, unless cp is negative. Gives the nodes and set entries used."""
-    nodes, index, step = tree.nodes, work.index, data.predictors.shape[1]
+    nodes, index, step = tree.nodes, work.rows, data.predictors.shape[1]
     values = levels.values[levels.starts[step] :]
     used, listed, filled, price = 1, 0, 0, 0.0
     stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3], stack[0, 4] = 0, 0, len(index), 0, step
@@ -286,7 +286,7 @@ def _choose(
                 theirs += (totals[column] - cell) ** 2
             split = ours / taken + theirs / (size - taken)
             if taken >= min_leaf and split > purity + (-least if predictor < best else least):
-                purity, best, cut = split, np.int64(predictor), place + 1
+                purity, best, cut = split, int(predictor), place + 1
     return best, cut
 
 
@@ -458,4 +458,4 @@ def _random(seed: int, counter: int, limit: int) -> int:
     bits = unsigned(seed) + unsigned(counter) * unsigned(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> unsigned(30))) * unsigned(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> unsigned(27))) * unsigned(0x94D049BB133111EB)
-    return np.int64(np.int64(bits >> unsigned(11)) * 2.0**-53 * limit)
+    return int(np.int64(bits >> unsigned(11)) * 2.0**-53 * limit)

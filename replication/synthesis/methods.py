@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError, suggestion
+from replication.reading.limits import MOST_RECORDS
 from replication.reading.people import add_derived
 from replication.reading.releases import read_releases
 from replication.reading.study import Study
 from replication.synthesis.cart import Cart
 from replication.synthesis.controls import Bootstrap, Independent, Masking
+from replication.synthesis.draws import stream
 from replication.synthesis.forest import Forest
 
 Custom = Callable[[pd.DataFrame, int], pd.DataFrame]
@@ -44,7 +46,7 @@ METHODS = {
             "cart-rates",
             "CART that keeps differences in rates",
             "synthesiser",
-            Cart(prune=False, min_leaf=25, balanced=True),
+            Cart(min_leaf=0, prune=False, fewest_first=True, balanced=True, calibrated=True),
         ),
         Method("forest", "A random forest for each variable", "synthesiser", Forest()),
         Method("bootstrap", "Resampled records: sampling noise alone", "control", Bootstrap()),
@@ -88,6 +90,8 @@ def releases(
             hint = suggestion(name, defaults) if defaults else "It has none."
             raise InputError(f"{method} has no setting {name!r}. {hint}")
         settings[name] = _checked(name, value, defaults[name])
+    if "cp" in settings and not (defaults | settings)["prune"]:
+        raise InputError("`cp` has no effect on trees that are not pruned: turn `prune` on.")
     made = replace(maker, **settings)(original, study, m, size, seed)
     return (add_derived(release, original, study) for release in made)
 
@@ -102,8 +106,8 @@ def named(method: str) -> Method:
 def _custom(
     method: Custom, original: pd.DataFrame, study: Study, m: int, seed: int
 ) -> Iterator[pd.DataFrame]:
-    for own_seed in np.random.SeedSequence(seed).generate_state(m):
-        release = method(original.copy(), int(own_seed >> 1))
+    for draw in range(m):
+        release = method(original.copy(), int(stream(seed, "custom", draw).integers(2**31)))
         if not isinstance(release, pd.DataFrame):
             raise InputError("A method must return a pandas DataFrame: method(original, seed).")
         yield from read_releases([release], original, study)
@@ -115,7 +119,8 @@ def _checked(name: str, value: Any, like: object) -> Any:
     if isinstance(like, bool):
         valid, wanted = isinstance(value, bool | np.bool_), "true or false"
     elif isinstance(like, int):
-        valid, wanted = number and value >= 1 and value % 1 == 0, "a whole number, 1 or more"
+        valid = number and 1 <= value <= MOST_RECORDS and value % 1 == 0
+        wanted = f"a whole number from 1 to {MOST_RECORDS:,}"
     elif isinstance(like, float):
         valid, wanted = number and 0 <= value <= 1, "a number from 0 to 1"
     else:

@@ -70,7 +70,7 @@ def fit(
     if not size:
         return tree
     work = Scratch(
-        index=np.arange(patterns, dtype=np.uint32),
+        rows=np.arange(patterns, dtype=np.uint32),
         spare=np.empty(patterns, np.uint32),
         sums=np.zeros(cells * classes),
         sizes=np.zeros(cells),
