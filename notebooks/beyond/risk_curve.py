@@ -11,7 +11,7 @@
 #
 # The experiments find the risk of a sample by drawing thousands of them.
 # This chapter gets the same curve from a formula.
-# It then uses the curves as a ruler, to say which sample a synthetic release is equivalent to, and asks whether the answer of {doc}`/notebooks/experiments/a` depends on the synthesiser.
+# It then uses the curves as a ruler, to say which sample a synthetic release is equivalent to, and asks whether the answer of {doc}`Experiment A </notebooks/experiments/a>` depends on the synthesiser.
 
 # %% tags=["parameters"]
 data = None
@@ -28,7 +28,7 @@ fractions = [0.001, 0.0025, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.1, 0.2, 0.3,
 margin = 0.02  # the largest bias that still counts as similar
 tolerance = 0.01  # how close the formula must come, at fractions from 1%
 synthesisers = ["cart", "cart-rates", "forest"]
-people_used = 30000  # the smaller design for comparing synthesisers; None takes everyone
+people_used = 30000  # the smaller design for comparing synthesisers; 0 takes everyone
 small_samples = 20  # drawn at each fraction in that design
 draws = 3  # releases from each synthesiser
 
@@ -132,7 +132,9 @@ chapter.conclude(
 size = min(people_used or len(population), len(population))
 people = take(population, size, seed)
 curves = sample_curves(people, design)
-made = {name: list(releases(people, design, name, m=draws, seed=seed)) for name in synthesisers}
+made = {}
+for name in synthesisers:
+    made[name] = list(releases(people, design, name, m=draws, seed=seed))
 scored = pd.DataFrame(
     {"method": name} | score_release(people, release, design)
     for name in synthesisers
@@ -199,7 +201,8 @@ results = summarise(
 )
 gaps = {
     name: [show.largest_gap(rows, measure, margin) for measure in measures]
-    for name, rows in results[results.population != "original"].groupby("population", sort=False)
+    for name, rows in results.groupby("population", sort=False)
+    if name != "original"
 }
 
 # %% tags=["hide-input"]
@@ -230,7 +233,7 @@ if "forest" in gaps:
         evidence["forest"],
     )
 worth = [
-    f"- A release by `{name}` has the utility of a sample of {row.utility_equivalent} and the risk of a sample of {row.risk_equivalent}."
+    f"- A release by `{name}` is as useful as a sample of {row.utility_equivalent}, and as risky as a sample of {row.risk_equivalent}."
     for name, row in equivalent.dropna(subset=["utility_equivalent", "risk_equivalent"]).iterrows()
 ]
 by_outcome = [
@@ -249,6 +252,6 @@ chapter.verdict(
 # ## Limits
 #
 # - The formula is a ratio of expectations, for people who are sampled independently. It is weakest where a sample matches few people, and it gives no spread.
-# - Equivalence depends on the population's size, since a given fraction of a smaller population holds fewer people. Set `people_used` to `None` for the experiments' own population.
+# - Equivalence depends on the population's size, since a given fraction of a smaller population holds fewer people. Set `people_used` to 0 for the experiments' own population.
 # - Equal TCAP is not equal harm. A sample's records are real people, and TCAP ignores how many people are matched.
 # - Utility has no closed form here. Its curve comes from a few samples at a few fractions, so read its equivalent as rough.

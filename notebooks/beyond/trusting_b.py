@@ -9,7 +9,7 @@
 # %% [markdown]
 # # Can Experiment B be trusted?
 #
-# {doc}`/notebooks/experiments/b` rests on one source sample of each size, and gives its error in units of TCAP.
+# {doc}`Experiment B </notebooks/experiments/b>` rests on one source sample of each size, and gives its error in units of TCAP.
 # A data owner needs to know more: whether another sample would have said the same, how wrong a decision based on it would be, and whether the error can be removed.
 
 # %% tags=["parameters"]
@@ -45,7 +45,7 @@ chapter = Chapter("trusting_b", data, study, synthetic, seed, quick, build)
 # %% [markdown]
 # ## Three ways to estimate the risk curve
 #
-# The formula of {doc}`/notebooks/beyond/risk_curve` gives a population's whole risk curve at once, so the experiment is cheap to repeat.
+# The {doc}`closed form </notebooks/beyond/risk_curve>` gives a population's whole risk curve at once, so the experiment is cheap to repeat.
 # Each source sample gives three estimates of the true curve, and none of them looks at the original population.
 #
 # - **As in B.** Grow a population, and take its curve.
@@ -60,15 +60,17 @@ chapter = Chapter("trusting_b", data, study, synthetic, seed, quick, build)
 population, design = experiment_population(chapter.people, chapter.study)
 
 
-def curve(people: pd.DataFrame) -> pd.Series:
-    return risk_curve(people, design, RISK_FRACTIONS).set_index("fraction").marginal_tcap
+def curve(people):
+    expected = risk_curve(people, design, RISK_FRACTIONS)
+    return expected.set_index("fraction").marginal_tcap
 
 
-def grow(sample: pd.DataFrame, draw: int, name: str = method, **settings: int) -> pd.DataFrame:
-    return next(releases(sample, design, name, rows=len(population), seed=draw, **settings))
+def grow(sample, draw, name=method, **settings):
+    rows = len(population)
+    return next(releases(sample, design, name, rows=rows, seed=draw, **settings))
 
 
-def estimates(sample: pd.DataFrame, draw: int) -> dict[str, pd.Series]:
+def estimates(sample, draw):
     grown = grow(sample, draw)
     smoother = grow(sample, draw, "cart", min_leaf=larger_leaf, prune=False)
     regrown = grow(take(grown, len(sample), draw), draw + repeats)
@@ -150,9 +152,9 @@ else:
 ceilings = risk_curve(population, design, right_fractions).marginal_tcap
 decisions = pd.DataFrame(
     [
-        (*names, right, chosen)
+        (*names, right, float(fraction_at(estimate, ceiling)))
         for names, estimate in curves.items()
-        for right, chosen in zip(right_fractions, fraction_at(estimate, ceilings), strict=True)
+        for right, ceiling in zip(right_fractions, ceilings, strict=True)
     ],
     columns=["way", "source", "repeat", "right", "chosen"],
 )
@@ -234,8 +236,12 @@ else:
         f"- An owner who should release {show.percent(middle)} would typically choose {show.percent(picked.median())}, "
         f"and anything from {show.percent(picked.min())} to {show.percent(picked.max())}.\n"
         f"- Larger leaves leave {number(left.iloc[1], '.0%')} of the bias, and synthesising twice {number(left.iloc[2], '.0%')}. "
-        f"The share of decisions that release over 1.5 times too much is {number(too_large.iloc[1], '.0%')} and "
-        f"{number(too_large.iloc[2], '.0%')}, against {number(too_large.iloc[0], '.0%')} as in B."
+        + (
+            f"With larger leaves, {too_large.iloc[1]:.0%} of decisions release over 1.5 times the right "
+            f"fraction, against {too_large.iloc[0]:.0%} as in B."
+            if too_large.iloc[:2].any()
+            else "Neither B nor larger leaves ever led to over 1.5 times the right fraction."
+        )
     )
 chapter.conclude(
     "Larger leaves, tuned on the ACS excerpts, halve the bias in risk of a population grown from a sample.",

@@ -12,7 +12,7 @@
 # A data owner who releases a sample wants to know how useful and how risky it is, and both depend on a population that is seldom at hand.
 # {cite:t}`elliot2023` ask whether a synthetic population can take its place.
 # Their first experiment gives the synthesiser every advantage, by letting it see the whole original.
-# Figures and appendices with numbers or letters keep those of the paper.
+# Figures and appendices keep the paper's numbers and letters; the rest are added here.
 
 # %% tags=["parameters"]
 data = None
@@ -51,7 +51,7 @@ has_paper = chapter.has("sar1991")
 # The same is done with the synthetic population, whose samples are scored against *it*, never against the original.
 # So the experiment compares two relationships, not two data sets.
 # Utility is the mean of two ratios of counts and an interval overlap; risk is the targeted correct attribution probability (TCAP), rescaled so that guessing scores 0.
-# {doc}`/book/methods/measures` defines them.
+# The {doc}`page on measures </book/methods/measures>` defines them.
 
 # %% tags=["hide-input"]
 chapter.figure(
@@ -84,6 +84,7 @@ say(
 here = "Here, on simulated data" if chapter.simulated else "Here"
 facts = {
     "Utility": (whole["utility"], "expA_utility"),
+    "TCAP": (whole["tcap"], None),
     "Marginal TCAP": (whole["marginal_tcap"], "expA_marginal_tcap"),
     "Mean baseline": (whole["baseline"], "baseline_original"),
     **{
@@ -100,10 +101,19 @@ if has_paper:
     quoted = published("elliot-text-figures").set_index("name").value
     table[show.AS_PUBLISHED] = table[show.AS_PUBLISHED].map(quoted)
 chapter.table(
-    table if has_paper else table[[here]],
+    table[[show.AS_PUBLISHED] * has_paper + [here]],
     "whole",
     "The synthetic population, scored against the original. A baseline is the chance of guessing a target from its distribution alone.",
 )
+if has_paper:
+    stated, grown = quoted.expA_marginal_tcap, published("elliot-table2")
+    say(
+        "The stand-in is fitted to the published baselines, so those agree by construction. "
+        * chapter.simulated
+        + f"The paper calls its {stated} a marginal TCAP, but it may be the TCAP before rescaling: "
+        f"the populations of its Table 2 have TCAPs up to {grown.tcap.max():.3f}, and marginal "
+        f"TCAPs up to only {grown.marginal_tcap.max():.3f}."
+    )
 
 missing = population.isna().sum()
 rare = missing.between(1, SMALLEST_SHOWN - 1) | (len(population) - missing).between(
@@ -194,8 +204,9 @@ similar = show.all_similar([utility, risk])
 answer = {
     True: "Yes: samples of the synthetic population behave like samples of the original.",
     False: "Not within the margin: samples of the synthetic population differ from the original's.",
-    None: "These samples cannot settle whether the two populations behave alike.",
+    None: "Borderline: the gap between the two populations is too near the margin to call.",
 }[similar]
+answer = answer if utility.cells else "These data are too few to sample from."
 chapter.verdict(f"**{answer}**\n\n- {utility.sentence}\n- {risk.sentence}")
 chapter.conclude(
     "Samples of a population synthesised from the whole original have the utility and risk of real samples.",
@@ -281,5 +292,5 @@ for name, caption, digits, table in show.appendix(panels, list(show.MEASURES)):
 #
 # - There is one synthetic population, as in the paper, so the bias includes the luck of that draw.
 # - Similar scores do not make the synthetic population a good copy. Each is scored only against itself.
-# - An owner who can synthesise from the whole population could score real samples instead. {doc}`/notebooks/experiments/b` takes the harder and more useful case.
-# - The answer is about one synthesiser, and this study's keys, targets and models. {doc}`/notebooks/beyond/risk_curve` tries others.
+# - An owner who can synthesise from the whole population could score real samples instead. {doc}`Experiment B </notebooks/experiments/b>` takes the harder and more useful case.
+# - The answer is about one synthesiser, and this study's keys, targets and models. {doc}`A later chapter </notebooks/beyond/risk_curve>` tries other synthesisers.

@@ -11,7 +11,7 @@
 #
 # Most data owners hold a sample, not the population.
 # The second experiment of {cite:t}`elliot2023` grows a full-sized synthetic population from such a sample, and asks whether *its* samples show the utility and risk that real ones would have.
-# Figures, tables and appendices with numbers or letters keep those of the paper.
+# Figures, tables and appendices keep the paper's numbers and letters; the rest are added here.
 
 # %% tags=["parameters"]
 data = None
@@ -46,7 +46,7 @@ has_paper = chapter.has("sar1991")
 # %% [markdown]
 # ## The design
 #
-# All is as in {doc}`/notebooks/experiments/a`, except that the synthesiser sees only a *source sample*.
+# All is as in {doc}`Experiment A </notebooks/experiments/a>`, except that the synthesiser sees only a *source sample*.
 # The original population is kept back, to show what the right answer would have been.
 
 # %% tags=["hide-input"]
@@ -195,6 +195,6 @@ for letter, measure in zip("CD", measures, strict=True):
 # %% [markdown]
 # ## Limits
 #
-# - There is one source sample of each size, as in the paper, so the order of the lines may be luck. {doc}`/notebooks/beyond/trusting_b` draws several, and tries to remove the bias.
+# - There is one source sample of each size, as in the paper, so the order of the lines may be luck. {doc}`A later chapter </notebooks/beyond/trusting_b>` draws several, and tries to remove the bias.
 # - The comparisons share their populations, so they are not independent tests.
 # - The owner is assumed to know the population's size, and to hold a simple random sample of it.

@@ -11,7 +11,7 @@
 #
 # An owner who grows a population from a sample need not throw the sample away: those people really are in the population.
 # {cite:t}`elliot2023` name this variant B2, but give no results for it.
-# This chapter runs it, with the exhibits of {doc}`/notebooks/experiments/b`, and asks whether the real records change the answer.
+# This chapter runs it, with the exhibits of {doc}`Experiment B </notebooks/experiments/b>`, and asks whether the real records change the answer.
 
 # %% tags=["parameters"]
 data = None
@@ -85,10 +85,12 @@ if whole:
 
 # %% [markdown]
 # ## Samples from each
+#
+# The samples are scored as in Experiment B, whose own scores are reused for comparison.
 
 
 # %%
-def experiment(populations: dict[str, pd.DataFrame]) -> pd.DataFrame:
+def experiment(populations):
     scores = {
         name: chapter.cached(score_samples, people, design, fractions, samples, seed)
         for name, people in ({"original": population} | populations).items()
@@ -182,4 +184,4 @@ for measure in measures:
 #
 # - The paper describes B2 in one sentence. Topping the sample up to the original's size is this book's reading, and there is no published figure to set beside it.
 # - A B2 population holds real records, so it is for the owner's own use and must never be released.
-# - The limits of {doc}`/notebooks/experiments/b` apply here too.
+# - The limits of {doc}`Experiment B </notebooks/experiments/b>` apply here too.

@@ -49,13 +49,14 @@ def largest_gap(results: pd.DataFrame, measure: str, margin: float) -> Gap:
     worst, higher = int(np.abs(bias).argmax()), int((bias > 0).sum())
     within, beyond = abs(bias[worst]) <= margin, (np.abs(bias) - Z * errors > margin).any()
     similar = True if within else False if beyond else None
-    place = f"at a sampling fraction of {percent(rows.fraction.iloc[worst])}"
+    place = f"in {percent(rows.fraction.iloc[worst])} samples"
     if rows.population.nunique() > 1:
-        place += f" of the population {population_label(rows.population.iloc[worst]).lower()}"
-    judged = {True: "within", False: "outside", None: "outside, but within sampling noise of,"}
+        place += f" of the population grown {population_label(rows.population.iloc[worst]).lower()}"
+    judged = {True: "within", False: "outside", None: "past, but within sampling noise of,"}
+    side, times = max([("higher", higher), ("lower", int((bias < 0).sum()))], key=lambda x: x[1])
     sentence = (
-        f"{MEASURES[measure]} is higher than in the original's samples in {higher} of "
-        f"{count(len(rows), 'comparison')}. Its largest bias is {number(bias[worst], '+.3f')}, "
+        f"{MEASURES[measure]} is {side} than in the original's samples in {times} of "
+        f"{count(len(rows), 'comparison')}. Its largest bias is {number(bias[worst], '+.4f')}, "
         f"{place}: {judged[similar]} the margin of {margin:g}."
     )
     return Gap(similar, bias[worst], higher, len(rows), sentence)
@@ -76,8 +77,8 @@ def small_sources(records: int, sources: Sequence[float]) -> str:
 
 def unscored(results: pd.DataFrame) -> str:
     """What the means leave out: samples too small to score, and undefined scores."""
-    scored, words = int(results.samples.sum()), []
-    words.append(f"In all, {count(scored, 'sample')} were scored.")
+    scored = int(results.samples.sum())
+    words = [f"These results rest on {count(scored, 'sample')}."]
     if small := sorted(set(results.fraction[results.samples == 0])):
         words.append(
             f"Samples of {listing(map(percent, small))} hold fewer than {SMALLEST_SAMPLE} records, "
@@ -99,16 +100,16 @@ def unscored(results: pd.DataFrame) -> str:
 
 
 def beside(ours: pd.DataFrame, theirs: pd.DataFrame | None, simulated: bool) -> Panels:
-    """Our results and, if there are any, the printed ones."""
+    """Any printed results, then ours, which thus lie above a figure's mark of its data."""
     here = {"Here, on simulated data" if simulated else "Here": ours}
-    return here if theirs is None else here | {AS_PUBLISHED: theirs}
+    return here if theirs is None else {AS_PUBLISHED: theirs} | here
 
 
 def reading_note(panels: Panels, simulated: bool) -> str:
     """A warning, where simulated results stand beside the printed ones."""
     note = (
-        "The published results are shown for their form only. Ours come from invented people, so "
-        "a likeness does not confirm the paper, and a difference does not count against it."
+        "The published results stand beside ours for reference only. Ours come from invented "
+        "people, so a likeness does not confirm the paper, and a difference does not refute it."
     )
     return note if simulated and AS_PUBLISHED in panels else ""
 
@@ -205,7 +206,7 @@ def fraction_axis(axis: Axes, label: str = "Sampling fraction (logit scale)") ->
     axis.set_xscale("logit")
     axis.set_xticks(TICKS, [percent(tick) for tick in TICKS])
     axis.xaxis.set_minor_locator(NullLocator())
-    axis.set(xlim=(0.0007, 0.9935), xlabel=label)
+    axis.set(xlim=(0.0005, 0.9955), xlabel=label)
 
 
 def design_diagram(source: str | None = None, synthesis: str = "synthesise") -> Figure:
