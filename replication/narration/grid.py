@@ -1,4 +1,4 @@
-"""The severity grid: every paper or exhibit against every method, with the word in each cell."""
+"""Every paper or exhibit against every method: the severity grid, and its tallies."""
 
 from itertools import groupby
 from textwrap import fill
@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from replication.narration import style
-from replication.rating.severity import SEVERE, average
+from replication.narration.prose import listing
+from replication.rating.severity import FATES, NOT_RATED, RATINGS, SEVERE, average
 from replication.synthesis.methods import METHODS
 
 PUBLISHED = "published"
@@ -60,6 +61,44 @@ def severity_grid(ratings: pd.DataFrame, by: str = "paper_title") -> Figure:
     return figure
 
 
+def rating_tally(ratings: pd.DataFrame, by: str) -> pd.DataFrame:
+    """For each method and imputation, how many values of `by` have each average rating."""
+    averages = ratings.groupby(["method", "imputation", by], sort=False).severity.agg(average)
+    counts = {key: part.value_counts() for key, part in averages.groupby(level=[0, 1], sort=False)}
+    tally = pd.DataFrame(counts).reindex([*RATINGS, NOT_RATED]).fillna(0).astype(int).T
+    tally = tally.rename_axis(index=["method", "imputation"], columns=None)
+    return tally if tally[NOT_RATED].any() else tally.drop(columns=NOT_RATED)
+
+
+def tally_in_words(counts: pd.Series) -> str:
+    """One row of a tally, worst first: "3 Severe, 5 Moderate and 1 No effect"."""
+    order = [*reversed(RATINGS), NOT_RATED]
+    return listing(f"{counts[rating]} {rating}" for rating in order if counts.get(rating))
+
+
+def fate_bars(findings: pd.DataFrame) -> Figure:
+    """How many counted findings hold, change and are lost in each method's average release."""
+    singles = findings[findings.fate.isin(FATES) & (findings.imputation == "single")]
+    by_method = singles.groupby("method", sort=False)
+    totals = by_method.fate.value_counts().unstack(fill_value=0)
+    totals = totals.reindex(index=singles.method.unique(), columns=FATES, fill_value=0)
+    means = totals.div(by_method.release.nunique(), axis=0).loc[totals.index]
+    figure, axis = plt.subplots(figsize=(style.WIDTH, 1.1 + 0.28 * len(means)))
+    names = [HEADINGS.get(method, method) for method in means.index]
+    total, left = means.sum(axis=1).max(), 0 * means[FATES[0]]
+    for fate, rating in zip(FATES, RATINGS, strict=True):
+        colour = style.SEVERITY[rating]
+        bars = axis.barh(names, means[fate], left=left, fc=colour, ec="w", label=fate.capitalize())
+        labels = [f"{round(n, 1):g}" if n > total / 30 else "" for n in means[fate]]
+        axis.bar_label(bars, labels, label_type="center", size=8.5)
+        left = left + means[fate]
+    axis.set(xlim=(0, total), ylim=(len(means) - 0.5, -0.5), xlabel="Findings")
+    axis.locator_params(axis="x", integer=True)
+    axis.tick_params(axis="y", length=0)
+    figure.legend(loc="outside upper right", ncols=3)
+    return figure
+
+
 def _cells(ratings: pd.DataFrame, by: str) -> pd.DataFrame:
     if "published_severity" in ratings:
         printed = ratings.dropna(subset="published_severity")
@@ -90,7 +129,7 @@ def _column(axis: Axes, cells: pd.DataFrame, rows: list[str], left: float, size:
         for layer, cell in enumerate(layers.itertuples()):
             depth = 0.9 / len(layers)
             top = place + 0.05 + layer * depth
-            colours = {"facecolor": style.SEVERITY[cell.rating], "edgecolor": "white"}
-            axis.add_patch(Rectangle((left + 0.02, top), 0.96, depth, linewidth=0.5, **colours))
+            colour = style.SEVERITY[cell.rating]
+            axis.add_patch(Rectangle((left + 0.02, top), 0.96, depth, fc=colour, ec="w", lw=0.5))
             middle = left + 0.5, top + depth / 2
             axis.text(*middle, cell.word, ha="center", va="center_baseline", size=size)

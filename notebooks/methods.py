@@ -1,0 +1,436 @@
+# %% [markdown]
+# # How a conclusion is judged
+#
+# {cite:t}`taub2020` judge synthetic data in three ways: by the overlap of confidence intervals, by the ratio of estimates, and by a rating of how severely the conclusions change.
+# This page defines all three, with the paper's equation, table and figure numbers, and runs each of their weaknesses as a small example.
+# How releases are made is in {doc}`/book/methods/synthesis`, and the 2023 paper's measures are in {doc}`/book/methods/measures`.
+
+# %% tags=["parameters"]
+data = None
+study = None
+synthetic = []
+seed = 1991
+quick = False
+build = "_build"
+thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %% tags=["hide-input"]
+from fractions import Fraction
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from replication.chapters import Chapter, listing, number, say
+from replication.chapters.chapter import PUBLISHED
+from replication.estimation.combining import combine
+from replication.estimation.overlap import Z, interval_overlap, ratio_of_estimates
+from replication.estimation.tables import percentages
+from replication.narration import style
+from replication.rating import findings as provenance
+from replication.rating.choosing import CLEAR_Z, HEADLINES, MOST_FINDINGS
+from replication.rating.findings import ColumnGap, Group
+from replication.rating.severity import (
+    CHANGES,
+    HOLDS,
+    LOST,
+    RATINGS,
+    Thresholds,
+    fates,
+    severity,
+)
+from replication.reading.published import published
+from replication.reading.study import SMALLEST_SHOWN
+
+chapter = Chapter("methods", data, study, synthetic, seed, quick, build)
+rule, rng = Thresholds(*thresholds), np.random.default_rng(seed)
+TOY = "Toy example, not computed from records"
+
+# %% [markdown]
+# ## Combining releases
+#
+# Each of $m$ releases gives an estimate $q_i$ with a variance $v_i$.
+# The pooled estimate is their mean:
+#
+# $$\bar q_m = \frac{1}{m}\sum_{i=1}^m q_i \tag{1}$$
+#
+# The paper cites three rules for its variance.
+# Raghunathan, Reiter and Rubin's is
+#
+# $$T = \left(1 + \frac{1}{m}\right) b_m - \bar v_m \tag{2}$$
+#
+# where the variances within and between releases are
+#
+# $$\bar v_m = \frac{1}{m}\sum_{i=1}^m v_i \tag{3}$$
+#
+# $$b_m = \frac{1}{m-1}\sum_{i=1}^m (q_i - \bar q_m)^2 \tag{4}$$
+#
+# Equation 2 can be negative, and Reiter's rule then falls back on the variance within.
+# With $k$ records in a release and $n$ in the original,
+#
+# $$T^* = \begin{cases} T & \text{if } T \ge 0 \\ (k/n)\,\bar v_m & \text{otherwise} \end{cases} \tag{5}$$
+#
+# Raab, Nowok and Dibben's rule needs no $b_m$, so it serves a single release too:
+#
+# $$T_{\text{Raab}} = \bar v_m \left(1 + \frac{1}{m}\right) \tag{6}$$
+#
+# To see them at work, take a share of 20% in 1,000 people, and a synthesiser with no bias at all.
+# We repeat the whole exercise many times, with ten releases each time.
+
+# %%
+n, repeats = 1000, 4000
+original = rng.binomial(n, 0.2, repeats) / n
+q = rng.binomial(n, original, (10, repeats)) / n
+pooled = combine(q, q * (1 - q) / n)
+
+errors = pd.Series(
+    {
+        "True: the spread of equation 1 over the repeats": pooled.estimate.std(),
+        "Reiter (equation 5), when it does not fall back": np.sqrt(
+            pooled.reiter[~pooled.fell_back].mean()
+        ),
+        "Reiter (equation 5), when it falls back": np.sqrt(pooled.reiter[pooled.fell_back].mean()),
+        "Raab (equation 6)": np.sqrt(pooled.raab.mean()),
+    }
+)
+
+# %% tags=["narrative"]
+chapter.table(
+    (100 * errors).rename_axis("Rule").to_frame("Standard error (points)"),
+    "combining",
+    "**The standard error of a pooled share**, as the root of each rule's mean variance.",
+    ".2f",
+    source=TOY,
+)
+say(
+    f"Equation 2 is negative in {pooled.fell_back.mean():.0%} of the repeats. "
+    "It was derived for *proper* synthesis, in which releases also vary because the synthesiser's "
+    "own parameters are redrawn; the paper's releases, like these, are not proper. "
+    "We report both rules, as the paper does, and rely on Raab's. "
+    "{doc}`/notebooks/beyond/why_lost` measures the coverage of each."
+)
+
+# %% [markdown]
+# ## Two scores
+#
+# The **confidence interval overlap** (CIO) compares the 95% intervals of the original and the release.
+# If their intersection runs from $L$ to $U$,
+#
+# $$\text{CIO} = \frac{1}{2}\left(\frac{U - L}{U_{\text{orig}} - L_{\text{orig}}} + \frac{U - L}{U_{\text{syn}} - L_{\text{syn}}}\right) \tag{7}$$
+#
+# The **ratio of estimates** (ROE) is for tables only, since a coefficient can be negative:
+#
+# $$\text{ROE} = \frac{\min(y_{\text{orig}},\, y_{\text{syn}})}{\max(y_{\text{orig}},\, y_{\text{syn}})} \tag{8}$$
+#
+# Each runs from 0 to 1, and is averaged over an exhibit's cells or coefficients.
+#
+# ## The severity rule
+#
+# The paper rates each exhibit by judgement, on a scale that it takes from Purdam and Elliot, and notes that such ratings cannot be replicated.
+# This book keeps the scale and replaces the judgement with a rule, fixed before any release was seen.
+#
+# **Table 1.** The ratings.
+#
+# | Rating | What the paper means by it | The rule |
+# |---|---|---|
+# | No effect | The numbers move, but the conclusion does not | Every counted finding holds |
+# | Moderate | The same finding, with another emphasis | Anything between |
+# | Severe | A different result | A headline finding is lost |
+# | Not rated | Not used in the paper | No finding counts |
+#
+# ### Findings and their fates
+#
+# A **finding** is a sentence, with a signed contrast of the exhibit's estimates that must be positive for the sentence to be true.
+# “White movers go further” might be the White share of long moves minus the minority share.
+# Its **role** is *headline* if the exhibit exists to make that point, and otherwise *supporting*.
+# Its **retention** is the release's contrast divided by the original's, and that decides its fate.
+
+
+# %% tags=["narrative"]
+def plainly(threshold):
+    fraction = Fraction(threshold).limit_denominator(4)
+    return str(fraction) if float(fraction) == threshold else f"{threshold:g}"
+
+
+lost, low, high = map(plainly, [rule.lost_below, rule.holds_from, rule.holds_to])
+say(
+    f"""
+| Retention | Fate |
+|---|---|
+| From {low} to {high} | It {HOLDS} |
+| From {lost} up to {low}, or above {high} | It {CHANGES} |
+| Under {lost}, which includes a reversal, or not estimable | It is {LOST} |
+
+These thresholds are the parameter `thresholds`.
+{{doc}}`/notebooks/summary` shows how the tally moves with them.
+"""
+)
+
+# %% [markdown]
+# A finding **counts** only if the original supports it at the 95% level, in its stated direction.
+# Otherwise it is shown as too weak, or as not true of these data: a synthesiser should not be blamed for losing noise.
+# Shares are compared by a score test, because a Wald test gives an empty cell no variance.
+#
+# ### The paper's own example
+#
+# The paper illustrates its scale with one table and three altered copies.
+# The analyst has concluded that A is commoner than B in row C, and B commoner than A in row D.
+# We treat both as headline findings, and apply the code that rates every chapter.
+
+# %%
+a, b = Group("A", ["A"]), Group("B", ["B"])
+contrasts = [ColumnGap(Group("C", ["C"]), a, b), ColumnGap(Group("D", ["D"]), b, a)]
+
+panels = {
+    name: cells.pivot(index="row", columns="column", values="value")
+    for name, cells in published("taub-figure1").groupby("panel", sort=False)
+}
+gaps = {
+    name: np.array([c.measure(percentages(100 * table)).contrast for c in contrasts])
+    for name, table in panels.items()
+}
+retentions = {name: gaps[name] / gaps["Original"] for name in list(panels)[1:]}
+verdicts = {
+    name: severity(fates(kept, thresholds=rule), ["headline", "headline"])
+    for name, kept in retentions.items()
+}
+
+# %% tags=["hide-input"]
+figure, axes = plt.subplots(1, 4, figsize=(style.WIDTH, 2.6))
+for axis, (name, table) in zip(axes, panels.items(), strict=True):
+    axis.imshow(table, cmap="Greys", vmin=0, vmax=3)
+    for (row, column), value in np.ndenumerate(table):
+        axis.text(column, row, f"{value:.2f}", ha="center", va="center")
+    axis.set(xticks=[0, 1], xticklabels=table.columns, yticks=[0, 1], yticklabels=table.index)
+    axis.tick_params(length=0, labeltop=True, labelbottom=False)
+    axis.set_frame_on(False)
+    axis.set_title(f"Paper: {name.capitalize()}" if name in verdicts else name, loc="center")
+    if name in verdicts:
+        kept = " and ".join(map(number, retentions[name]))
+        box = {"facecolor": style.SEVERITY[verdicts[name]], "edgecolor": "none"}
+        axis.set_xlabel(f"Retains {kept}\nRule: {verdicts[name]}", bbox=box, labelpad=8)
+chapter.figure(
+    figure,
+    "figure1",
+    "**Figure 1.** The paper's example, with its own ratings above and the rule's below.",
+    "Four two-by-two tables: the original, and three copies in which the pattern fades.",
+    source=PUBLISHED,
+)
+agreed = sum(name.capitalize() == rating for name, rating in verdicts.items())
+
+# %% tags=["narrative"]
+say(
+    f"The rule agrees with {agreed} of the paper's {len(verdicts)} ratings. "
+    + "Every copy keeps the sign of both contrasts, so a test of sign alone would pass them all."
+    * all((kept > 0).all() for kept in retentions.values())
+)
+sources = [provenance.STATED_2020, provenance.STATED_ABSTRACT, provenance.OUR_READING]
+say(
+    f"""
+### Where findings come from
+
+We have not seen the nine original papers, apart from one abstract.
+Their analyses follow public R scripts that match the 2020 paper's tables, but whose authorship is not confirmed.
+So every finding carries its **provenance**: {listing((f"*{words}*" for words in sources), "or")}.
+None of our readings should be attributed to an original author.
+All these findings are **model-labelled**: a language model wrote the sentences, chose the contrasts and gave the roles.
+A finding in your own study file is marked *{provenance.STUDY_FILE}*.
+
+Where no conclusion is known, **the shared rule** chooses findings from the original alone:
+
+1. In a table, each row offers the cell that differs most from the other rows. Levels that mean “not applicable”, cells at 0% or 100%, and cells under {SMALLEST_SHOWN} records are skipped.
+2. In a model, every coefficient but the intercept is a candidate.
+3. Of the candidates with $|z| \\ge {CLEAR_Z}$, it keeps the {MOST_FINDINGS} largest effects, as log odds ratios or as coefficients scaled by their predictor's spread.
+4. The top {HEADLINES} are headline, and the others supporting.
+
+Large effects tend to belong to small groups, so the shared rule is a demanding test.
+"""
+)
+
+# %% [markdown]
+# ### Averaging
+#
+# Ratings are averaged as 0, 1 and 2, with halves rounded up and Not rated left out: first over single releases, then over a paper's exhibits.
+# The paper states no rule, and {doc}`/notebooks/audit` checks this one against its Table 2.
+# Averages hide losses, so each is shown with its worst exhibit and the number of releases that lost a headline.
+#
+# Two controls set the scale.
+# `bootstrap` resamples the original, so it shows what noise alone does; where it gets as bad a rating as a method, that method is *no worse than resampling*.
+# `independent` draws each variable on its own, so a finding that it keeps needs no association at all.
+#
+# ## What the paper leaves unsaid
+#
+# | Question | What this book does |
+# |---|---|
+# | What is single imputation, with ten files? | Score each file, then average. Multiple imputation pools the same ten files first, then scores |
+# | What is the interval of a table's cell? | A Wald interval on the percentage's own base, or a binomial one for a count. Every interval uses 1.96 |
+# | What if intervals do not meet? | CIO is 0, not negative |
+# | What if both intervals have no width? | CIO is 1 if they are the same point, and otherwise 0 |
+# | What is the ROE of 0 and 0? | 1, since they are equal |
+# | Which coefficients enter a model's CIO? | All, with the intercept, but not the standard deviation between areas |
+# | What if a release cannot give an estimate? | It scores 0 and its finding is lost. Pooling uses the other releases, and the chapter says how many |
+# | What if a release has $k \ne n$ records? | Counts are rescaled by $n/k$, and equation 6 becomes $\bar v_m (k/n + 1/m)$ |
+# | What if synthesis is proper? | Equation 6 becomes $\bar v_m (k/n + (1 + k/n)/m)$ |
+# | What variance suits PRAM and suppression? | The ordinary one. They give one file, so nothing is pooled |
+#
+# ## Weaknesses of the measures
+#
+# Section 4.3 of the paper finds fault with all three measures.
+#
+# ### CIO cannot tell a near miss from a far one
+
+# %%
+misses = {"A: a near miss": 4.1, "B: a far miss": 14}  # the original is 0, and each SE is 1
+overlaps = {name: float(interval_overlap(0, 1, at, 1)) for name, at in misses.items()}
+
+# %% tags=["hide-input"]
+figure, axes = plt.subplots(1, 2, figsize=(style.WIDTH, 1.8), sharex=True, sharey=True)
+for axis, (name, at) in zip(axes, misses.items(), strict=True):
+    axis.errorbar(0, "Original", xerr=Z, fmt="o", color=style.INK, capsize=4)
+    axis.errorbar(at, "Synthetic", xerr=Z, fmt="s", color=style.BLUE, capsize=4)
+    axis.set(title=f"{name}, with CIO {overlaps[name]:g}", ylim=(1.6, -0.6))
+    axis.set_xlabel("Distance from the original (standard errors)")
+chapter.figure(
+    figure,
+    "figure2",
+    "**Figure 2.** Two pairs of 95% intervals that do not meet, with numbers of our choosing.",
+    "Two intervals that almost touch, and two that are far apart. Both pairs score zero.",
+    source=TOY,
+)
+
+# %% [markdown]
+# ### CIO falls as the data grow
+#
+# Intervals narrow as records are added, but a synthesiser's bias need not.
+# We return to the share of 20%, and give the synthesiser a fixed bias.
+
+
+# %%
+def mean_overlap(n, bias):
+    original = rng.binomial(n, 0.2, repeats) / n
+    release = rng.binomial(n, original + bias) / n
+    raab = combine([release], [release * (1 - release) / n]).raab
+    se = np.sqrt(original * (1 - original) / n)
+    return interval_overlap(original, se, release, np.sqrt(raab)).mean()
+
+
+sizes = np.geomspace(100, 1_000_000, 17).round().astype(int)
+curves = pd.DataFrame(
+    {bias: [mean_overlap(n, bias) for n in sizes] for bias in (0, 0.005, 0.02)}, sizes
+)
+
+# %% tags=["hide-input"]
+figure, axis = plt.subplots(figsize=(style.WIDTH, 3))
+for marker, (bias, curve) in zip(style.MARKERS, curves.items(), strict=False):
+    axis.plot(curve, marker=marker, label=f"Bias of {100 * bias:g} points" if bias else "No bias")
+axis.set(xscale="log", ylim=(-0.02, 1), xlabel="Records (log scale)", ylabel="Mean CIO")
+axis.set_xticks(sizes[::4], [f"{n:,}" for n in sizes[::4]])
+axis.grid()
+figure.legend(loc="outside upper right", ncols=3)
+chapter.figure(
+    figure,
+    "cio-by-size",
+    "**The same error scores worse in a larger file.** One release, with Raab's variance.",
+    "Mean CIO against the number of records: level with no bias, and falling to zero with any.",
+    source=TOY,
+)
+
+# %% tags=["narrative"]
+ideal, slight = curves[0].mean(), curves[0.005]
+say(
+    f"With no bias, CIO averages {ideal:.2f} at any size, so that, not 1, is the mark to aim at. "
+    f"Reporting 20.5% for 20% scores {slight[1000]:.2f} with a thousand records and "
+    f"{slight[1_000_000]:.2f} with a million, although few analysts would mind it in either. "
+    "CIO should not be compared across analyses of very different sizes."
+)
+
+# %% [markdown]
+# ### ROE ignores scale, context and uncertainty
+#
+# The paper's Figure 3 moves five people between cells in a table of 25, and ten in a table of 500.
+
+# %%
+cells = published("taub-figure3").dropna()
+counts = cells.pivot(index=["units", "row", "column"], columns="panel", values="value")
+counts["ROE"] = ratio_of_estimates(counts.Original, counts.Perturbed)
+mean_roe = counts.ROE.groupby("units").mean()
+moved = (counts.Original - counts.Perturbed).abs().groupby("units").sum() / 2
+
+# %% tags=["narrative"]
+figure3 = pd.concat(
+    {
+        f"{units} people": counts.loc[units, ["Original", "Perturbed", "ROE"]]
+        for units in mean_roe.index
+    },
+    axis=1,
+)
+figure3.index = [f"Row {row}, column {column}" for row, column in figure3.index]
+figure3.loc["Mean", (slice(None), "ROE")] = mean_roe.to_numpy()
+chapter.table(
+    figure3.rename_axis(columns=[None, None]),
+    "figure3",
+    "**Figure 3.** The paper's two tables, with each ROE recomputed.",
+    {column: ".3f" if column[1] == "ROE" else ".0f" for column in figure3},
+    source=PUBLISHED,
+)
+small, large = mean_roe.index
+pairs = [(1, 1.5), (91, 91.5), (0, 1), (0, 1000)]
+roe = [number(float(ratio_of_estimates(*pair)), ".3f") for pair in pairs]
+cell = rng.poisson(5, (10, repeats))
+say(
+    f"""
+The small table misplaces {moved[small] / small:.0%} of its people and scores {mean_roe[small]:.3f}.
+The large one misplaces {moved[large] / large:.0%} and scores {mean_roe[large]:.3f}, because every cell has the same weight.
+There are other oddities:
+
+- Half a point is judged by where it falls: 1% against 1.5% scores {roe[0]}, and 91% against 91.5% scores {roe[1]}.
+- A zero is all or nothing: 0 against 1 scores {roe[2]}, and 0 against 1,000 scores {roe[3]}.
+- Noise counts as error. An unbiased synthesiser scores {ratio_of_estimates(5, cell).mean():.2f} on a cell of five people, and {ratio_of_estimates(5, cell.mean(axis=0)).mean():.2f} when ten releases are pooled. So pooling raises ROE without making the synthesiser any better.
+"""
+)
+
+# %% [markdown]
+# ### A rating depends on its findings, and on noise
+#
+# The paper's complaint about severity is that it is subjective.
+# A rule makes it repeatable, but moves the judgement to the choice of findings and roles, which each chapter therefore shows as code.
+# It is also noisy for weak findings.
+# If a contrast is $z$ standard errors from zero in the original, its retention in a resample is roughly normal, with mean 1 and standard deviation $1/z$.
+
+# %%
+z = np.array([Z, 3, 4, 6, 10])
+chances = pd.DataFrame(
+    {
+        "Holds": ndtr((rule.holds_to - 1) * z) - ndtr((rule.holds_from - 1) * z),
+        "Is lost": ndtr((rule.lost_below - 1) * z),
+    },
+    pd.Index([f"{value:g}" for value in z], name="z in the original"),
+)
+
+# %% tags=["narrative"]
+chapter.table(
+    chances, "noise", "**A finding's chances under resampling alone.**", ".0%", source=TOY
+)
+weakest = chances.iloc[0]
+say(
+    f"A finding that only just counts holds in {weakest.Holds:.0%} of resamples, and is lost in "
+    f"{weakest['Is lost']:.0%}. That is why every rating has `bootstrap` beside it."
+)
+chapter.verdict(
+    f"**A finding holds if a release keeps from {low} to {high} of its contrast, and is lost if it "
+    f"keeps under {lost}.** An exhibit is {RATINGS[2]} if a headline finding is lost. "
+    f"This rule gives {agreed} of the {len(verdicts)} ratings in the paper's own example.\n\n"
+    f"The two numerical scores answer other questions. A synthesiser with no bias has a CIO of about "
+    f"{ideal:.2f}, and one that is out by half a point has {slight[1_000_000]:.2f} on a million "
+    "records. ROE weighs a cell of five people as heavily as a cell of thousands.",
+    title="The answer, from published figures and toy examples",
+)
+
+# %% [markdown]
+# ## Limits
+#
+# - The rule asks whether true findings survive. It does not look for false ones that a release might suggest.
+# - Retention compares point estimates. A finding can hold although its interval in the release includes zero.
+# - The shared rule picks the largest effects in the original, which chance has probably enlarged. It measures fidelity to the file, not to the population.
+# - Every variance treats the original as a simple random sample, as the paper does.

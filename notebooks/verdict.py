@@ -1,0 +1,317 @@
+# ---
+# jupyter:
+#   replication:
+#     needs: [outside]
+#     opens: true
+#     reads: [papers/*, own_analyses]
+#     quick: {m: 3}
+# ---
+
+# %% [markdown]
+# # The verdict on your synthetic data
+#
+# This page judges the files that you gave with `--synthetic`, as draws of one method, which the rest of the book calls `outside`.
+# Each result stands beside the book's own methods on the same data: `cart` is synthpop's default, and `cart-rates` is this book's synthesiser.
+# Two controls set the scale: `bootstrap` resamples real records, and `independent` destroys every association.
+
+# %% tags=["parameters"]
+data = None
+study = None
+synthetic = []
+seed = 1991
+quick = False
+build = "_build"
+m = 10  # releases of each method; only the first of ours is scored here
+beside = ["cart-rates", "bootstrap", "independent"]  # scored beside yours and cart's
+listed = 8  # the most findings, and groups, that are listed
+
+# %% tags=["hide-input"]
+from pathlib import Path
+
+import pandas as pd
+
+from replication.chapters import Chapter, count, listing, number, say, text
+from replication.narration.grid import fate_bars, rating_tally, tally_in_words
+from replication.rating.copying import MOST_COPIED, TIMES_CART, call_out
+from replication.rating.severity import CHANGES, FATES, HOLDS, LOST
+from replication.reading.study import SMALLEST_SHOWN
+from replication.scoring import sample_curves, score_release, with_equivalence
+
+chapter = Chapter("verdict", data, study, synthetic, seed, quick, build)
+people, title_of = chapter.people, chapter.study.title_of
+ratings, findings = chapter.read("ratings"), chapter.read("findings")
+rated = list(ratings.method.unique()) if len(ratings) else []
+
+yours = [f"{place}: {Path(file).name}" for place, file in enumerate(synthetic, start=1)]
+files = dict(zip(yours, chapter.releases("outside", m), strict=True))
+for method in ["cart", *beside]:  # asking for m reuses the releases that were rated
+    files[method] = chapter.releases(method, m if method in rated else 1)[0]
+
+curves = chapter.cached(sample_curves, people, chapter.study)
+scores = {
+    name: with_equivalence(chapter.cached(score_release, people, file, chapter.study), curves)
+    for name, file in files.items()
+}
+MEASURES = ["copied_uniques", "tcap", "coverage", "utility"]
+overall = pd.DataFrame(scores).T.rename_axis("release")
+overall = overall[[*MEASURES, "utility_equivalent", "risk_equivalent"]]
+overall = overall.astype(dict.fromkeys(MEASURES, float))
+
+by_cart = scores["cart"]["copied_uniques"]
+reasons = {name: call_out(scores[name]["copied_uniques"], by_cart) for name in yours}
+overall["called_out"] = pd.Series(reasons).map(bool)
+chapter.save("verdict", overall.reset_index())
+
+
+def span(measure, spec):
+    """The range of a measure over your files."""
+    ends = overall.loc[yours, measure].agg(["min", "max"])
+    return " to ".join(dict.fromkeys(number(end, spec) for end in ends))
+
+
+# %% [markdown]
+# ## Findings kept and lost
+
+# %% tags=["narrative"]
+FINDING = ["paper", "exhibit", "finding"]
+counted = findings
+if len(findings):
+    counted = findings[findings.fate.isin(FATES) & (findings.imputation == "single")]
+    counted = counted[counted.method.isin(["outside", "cart", "cart-2020", *beside])]
+
+if counted.empty:
+    kept = (
+        "The original supports no finding in the study's analyses, so none could be tested."
+        if len(ratings)
+        else "The study has no tables or models, so no finding was tested."
+    )
+    say(f"{kept} {{doc}}`/book/guide/study-file` shows how to add analyses and findings.")
+else:
+    mine = counted[counted.method == "outside"]
+    each = mine.assign(lost=mine.fate == LOST).groupby(FINDING, sort=False)
+    each = each.agg(
+        **{name: (name, "first") for name in ("sentence", "role", "hidden")},
+        lost=("lost", "sum"),
+        retention=("retention", "mean"),
+    )
+    means = mine.fate.value_counts().reindex(FATES, fill_value=0) / len(yours)
+    holding, changing, losing = (f"{round(means[fate], 1):g}" for fate in (HOLDS, CHANGES, LOST))
+    kept = (
+        f"Of {count(len(each), 'finding')}, {'your average' if yours[1:] else 'your'} release keeps "
+        f"{holding}, changes the emphasis of {changing} and loses {losing}."
+    )
+    losses = each[each.lost > 0]
+    if losses.hidden.any():
+        kept += f" The losses include {count(losses.hidden.sum(), 'finding')} too small to show."
+    analyses = ratings.assign(analysis=ratings.paper + ratings.exhibit)
+    tally = rating_tally(analyses, "analysis").loc["outside", "single"]
+    kept += f" The analyses are rated {tally_in_words(tally)}."
+
+    details = "/notebooks/summary" if chapter.has("sar1991") else "/notebooks/own_analyses"
+    say(
+        "A finding is a conclusion that the original supports, such as one group having a higher "
+        "rate than another. It *holds* if a release keeps about the same gap, and is *lost* if the "
+        "gap largely vanishes or is reversed; {doc}`/notebooks/methods` has the rule. "
+        f"Whatever `bootstrap` loses is lost to noise. {{doc}}`{details}` has the detail."
+    )
+    chapter.figure(
+        fate_bars(counted),
+        "fates",
+        "**The fate of the findings** in a single release, averaged over each method's releases.",
+        "A bar for each method, divided into findings that hold, change in emphasis and are lost.",
+    )
+    shown = losses[~losses.hidden].sort_values(
+        ["role", "lost", "retention"], ascending=[True, False, True]
+    )
+    paper_title = ratings.groupby("paper").paper_title.first()
+    items = [
+        f"- {text(row.sentence)} ("
+        + f"{text(paper_title[row.paper])}, " * (row.paper != "own_analyses")
+        + f"{text(row.exhibit)}; {row.role}"
+        + f"; lost in {row.lost} of {len(yours)} releases" * bool(yours[1:])
+        + ".)"
+        for row in shown.reset_index().itertuples()
+    ]
+    if items:
+        say("From your data, an analyst would no longer conclude:\n\n" + "\n".join(items[:listed]))
+    if more := items[listed:]:
+        say(
+            f":::{{dropdown}} {count(len(more), 'more loss', 'more losses')}\n"
+            + "\n".join(more)
+            + "\n:::"
+        )
+    if each.hidden.any():
+        say(
+            f"Some findings would reveal cells of fewer than {SMALLEST_SHOWN} original records, so "
+            f"they are counted but never shown: {each.hidden.sum()} in all, with "
+            f"{losses.hidden.sum()} lost in at least one release."
+        )
+
+# %% tags=["narrative"]
+served = ""
+if len(counted):
+    about = counted[~counted.hidden & (counted.compares != "terms")]
+    by_group = about.assign(held=about.fate == HOLDS, lost=about.fate == LOST).groupby(
+        ["group", "method"], sort=False
+    )
+    groups = by_group[["lost", "held"]].mean()
+    failing = groups.query("method == 'outside' and held < 1").droplevel("method")
+    failing = failing.assign(size=about.groupby("group").group_size.min())
+    failing = failing.dropna().sort_values(["lost", "held", "size"], ascending=[False, True, True])
+    say("## The worst-served groups")
+    if failing.empty:
+        say("No finding that can be shown about a group in a table fails to hold in your data.")
+    else:
+        worst = failing.index[:listed]
+        held = groups.held.unstack().loc[worst, about.method.unique()]
+        table = pd.concat(
+            [
+                failing["size"][worst].astype(int).rename("Records"),
+                about.drop_duplicates(FINDING).group.value_counts()[worst].rename("Findings"),
+                held.rename(columns={"outside": "Yours"}),
+            ],
+            axis=1,
+        )
+        say(
+            "Each finding in a table is filed under the smaller of the groups that it compares. "
+            "Where `bootstrap` does badly too, the finding is fragile under any method."
+        )
+        chapter.table(
+            table.rename_axis("Group"),
+            "groups",
+            "**How often a group's findings hold in one release**, with your heaviest losses first. "
+            "“Records” is the group's smallest base in the original.",
+            ".0%",
+        )
+        served = f" The worst-served group is {text(worst[0])}."
+
+# %% [markdown]
+# ## Risk and utility
+
+# %% tags=["narrative"]
+COLUMNS = {
+    "copied_uniques": "Copied uniques",
+    "tcap": "TCAP",
+    "coverage": "Coverage",
+    "utility": "Utility",
+    "risk_equivalent": "As risky as a sample of",
+    "utility_equivalent": "As useful as a sample of",
+}
+chapter.table(
+    overall[list(COLUMNS)].rename(columns=COLUMNS).rename_axis("Release"),
+    "scores",
+    "**Each of your files, above one release of each of our methods.**",
+    {"Copied uniques": ".1%", "TCAP": ".3f", "Coverage": ".1%", "Utility": ".3f"},
+)
+undefined = {
+    f"{COLUMNS[measure]}: {reason}": None
+    for name in yours
+    for measure, reason in scores[name]["undefined"].items()
+    if measure in MEASURES
+}
+say(
+    f"""
+- **Copied uniques** is the share of the original's unique records that appear in the release at least once. Any synthesiser matches some by chance. A file is called out above {MOST_COPIED:.0%}, or above {TIMES_CART} times `cart`'s share.
+- **TCAP** is how often an intruder is right, when every released record with a person's keys has the same value of a target. **Coverage** is the share of people for whom that happens, so a high TCAP matters less if its coverage is low.
+- **Utility** is the mean agreement of one-way tables, two-way tables and any models, where 1 is the original. It can be high while findings about small groups are lost.
+- **Sample equivalence** gives the random samples of the real records that have the same risk and the same utility. By these measures, a release is worth having if the second is larger than the first.
+"""
+)
+if undefined:
+    say("A dash means undefined, which is not the same as safe. " + " ".join(map(text, undefined)))
+
+# %% tags=["narrative"]
+targets = pd.DataFrame(
+    {"release": "Yours" if name in yours else name} | target
+    for name, result in scores.items()
+    for target in result["targets"]
+)
+if len(targets):
+    targets = targets.astype(dict.fromkeys(["tcap", "coverage", "baseline"], float))
+    by_target = targets.groupby(["target", "release"], sort=False)[["tcap", "coverage"]].mean()
+    # In a small file, even a rounded baseline would give back the count of a rare value.
+    guess = targets.groupby("target", sort=False).baseline.first().round(2)
+    if chapter.source.protected and len(people) < 200 * SMALLEST_SHOWN:
+        rarest = [
+            people[target].astype(object).value_counts(dropna=False).min() for target in guess.index
+        ]
+        guess = guess.mask(pd.Series(rarest, guess.index) < SMALLEST_SHOWN)
+    cells = by_target.tcap.map(number) + by_target.coverage.map(lambda c: f" ({number(c, '.1%')})")
+    table = cells.unstack(sort=False).assign(Guessing=guess)
+    table.index = pd.Index(map(title_of, table.index), name="Target")
+    say("## Risk by target")
+    chapter.table(
+        table.rename_axis(columns=None),
+        "targets",
+        "**TCAP, with its coverage in brackets**, for an intruder who knows some or all of "
+        f"{listing(text(title_of(key)) for key in chapter.study.keys)}. “Guessing” is the score from "
+        "knowing only the target's distribution."
+        + " Yours is the mean of your files."
+        * bool(yours[1:]),
+        ".2f",
+    )
+    chapter.save("verdict_targets", by_target.reset_index())
+
+# %% tags=["narrative"]
+parts = []
+if called := [name for name in yours if reasons[name]]:
+    items = "\n".join(
+        f"- **{text(name.partition(': ')[2])}** holds {overall.copied_uniques[name]:.1%} of the "
+        f"original's unique records: {reasons[name]}."
+        for name in called
+    )
+    parts.append(
+        f":::{{admonition}} Called out for copying real records\n:class: danger\n\n{items}\n\n"
+        f"`cart` copies {by_cart:.1%}. Whatever the utility below, find out why before you release "
+        f"{'these files' if called[1:] else 'this file'}.\n:::"
+    )
+    copying = f"{len(called)} of your {count(len(yours), 'file')} {'are' if called[1:] else 'is'} called out above."
+elif by_cart is None:
+    copying = "The original has no unique records, so copying could not be checked."
+else:
+    copying = (
+        f"No file is called out: {span('copied_uniques', '.1%')} of the original's unique records "
+        f"are copied, against {by_cart:.1%} with `cart`."
+    )
+
+if overall.tcap[yours].notna().any():
+    risk = (
+        f"TCAP is {span('tcap', '.2f')}, with a coverage of {span('coverage', '.1%')}; "
+        f"`cart` has {number(overall.tcap['cart'])} and {number(overall.coverage['cart'], '.1%')}."
+    )
+else:
+    risk = f"TCAP is undefined. {scores[yours[0]]['undefined']['tcap']}"
+
+
+def equivalent(measure, pick):
+    """Your least favourable file's equivalent sample, in words."""
+    score = {"risk": "marginal_tcap"}.get(measure, measure)
+    known = [scores[name] for name in yours if scores[name][f"{measure}_equivalent"]]
+    if not known:
+        return []
+    size = pick(known, key=lambda result: result[score])[f"{measure}_equivalent"]
+    return [f"the {measure} of a sample {'of ' * size[0].isdigit()}{size}"]
+
+
+worth = equivalent("utility", min) + equivalent("risk", max)
+worth = (
+    f"{'At their worst, your files have' if yours[1:] else 'Your file has'} {listing(worth)}."
+    if worth
+    else "The file is too small to compare with its own samples."
+)
+parts.append(
+    f"""
+- **Findings.** {kept}{served}
+- **Copying.** {copying}
+- **Inference about individuals.** {risk}
+- **Sample equivalence.** {worth}
+"""
+)
+chapter.verdict("\n".join(parts))
+
+# %% [markdown]
+# ## What this page cannot tell you
+#
+# - It does not certify that a release is safe. It tests exact copies and one kind of inference, and would miss a real record with one value changed. See {doc}`/book/guide/safety`.
+# - Each file is scored alone. Releasing several together is riskier.
+# - Only the study's analyses are rated. A release that keeps these findings may lose others.
