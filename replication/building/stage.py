@@ -83,7 +83,7 @@ def _page(notebook: NotebookNode, notice: str, parameters: str) -> NotebookNode:
     cells = [new_markdown_cell(opening)]
     for cell in rest:
         tags = cell.metadata.get("tags", [])
-        if "parameters" in tags:
+        if "parameters" in tags and "narrative" not in tags:
             cells.append(new_markdown_cell(parameters))
         elif cell.cell_type != "code":
             cells.append(cell)

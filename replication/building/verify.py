@@ -3,13 +3,19 @@
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from replication.chapters import store
-from replication.chapters.recorded import ABSOLUTE, RECORDED, RELATIVE, Results, recordings
+from replication.chapters.recorded import (
+    ABSOLUTE,
+    RECORDED,
+    RELATIVE,
+    Results,
+    recording_of,
+    recordings,
+)
 from replication.errors import InputError
 
 SHOWN_PER_TABLE = 10
@@ -31,14 +37,13 @@ class Comparison:
 
 def verify(out: str | Path = "_build", recorded: Path = RECORDED) -> Comparison:
     """Hold a build to the recording made with the same data, study, seed and settings."""
-    built, known = _results(out), recordings(recorded)
-    matches = [each for each in known if _identity(each.manifest) == _identity(built.manifest)]
-    if not matches:
-        commands = "".join(f"\n  {each.manifest['command']}" for each in known)
+    built = _results(out)
+    if not (match := recording_of(built.manifest, recorded)):
+        commands = "".join(f"\n  {each.manifest['command']}" for each in recordings(recorded))
         raise InputError(
             f"Nothing is recorded for this build's data, seed and settings. Recorded:{commands}"
         )
-    folder, writers = matches[0].folder, matches[0].manifest["tables"]
+    folder, writers = match.folder, match.manifest["tables"]
     moved = []
     for table, chapters in writers.items():
         changes = _changes(folder / table, built.folder / table)
@@ -67,13 +72,6 @@ def _results(out: str | Path) -> Results:
     if not (path := Path(out) / "results" / "manifest.json").exists():
         raise InputError(f"There is no {path}. Run `replication build` first.")
     return Results(path.parent)
-
-
-def _identity(manifest: dict[str, Any]) -> list[Any]:
-    data = manifest["data"]
-    # The stand-in is itself a result: if it changes, that must show as numbers that moved.
-    origin = data["kind"] if data["kind"] == "simulated" else data["sha256"]
-    return [origin, *(manifest[k] for k in ("study", "synthetic", "seed", "quick", "settings"))]
 
 
 def _changes(recorded: Path, built: Path) -> list[str]:

@@ -40,3 +40,16 @@ def recordings(folder: Path = RECORDED) -> list[Results]:
 
 def real_censuses() -> list[Results]:
     return [each for each in recordings() if each.manifest["data"]["kind"] == "open"]
+
+
+def recording_of(manifest: dict[str, Any], folder: Path = RECORDED) -> Results | None:
+    """The recording made with the same data, study, seed and settings, if there is one."""
+    alike = (each for each in recordings(folder) if _identity(each.manifest) == _identity(manifest))
+    return next(alike, None)
+
+
+def _identity(manifest: dict[str, Any]) -> list[Any]:
+    data = manifest["data"]
+    # The stand-in is itself a result: if it changes, that must show as numbers that moved.
+    origin = data["kind"] if data["kind"] == "simulated" else data["sha256"]
+    return [origin, *(manifest[k] for k in ("study", "synthetic", "seed", "quick", "settings"))]
