@@ -47,7 +47,7 @@ chapter = Chapter("ballard_1996", data, study, synthetic, seed, quick, build)
 # ## The analysis
 #
 # The first two figures count Pakistanis in five-year age bands: males by birthplace, and females by marital status.
-# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+# The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
 
 # %%
 AGES = [f"{age}–{age + 4}" for age in range(0, 90, 5)] + ["90 and over"]
@@ -110,8 +110,9 @@ def south_asian_zones(people):
 # %% [markdown]
 # Ballard's own conclusions are not available to us, so each finding is our reading of what such a figure is drawn to show.
 # The findings are model-labelled, and were fixed before any release was seen.
+# There are ten, on generations, marriage and geography; each is set out under its figure.
 
-# %%
+# %% tags=["hide-input"]
 boys, men = Group("boys under 15", AGES[:3]), Group("men of 25 and over", AGES[5:])
 older, younger = Group("men of 45 and over", AGES[9:]), Group("younger males", AGES[:9])
 britain, india, pakistan = (Group(f"born in {place}", [place]) for place in BIRTHPLACES)
@@ -195,7 +196,8 @@ figures = [
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+# The same code now runs on the original data and on every release.
+# The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
 rated = Rated(chapter, "Ballard (1996)", figures, methods, m, thresholds, "ballard")
@@ -204,19 +206,15 @@ rated.verdict()
 # %% [markdown]
 # ### Generations
 
-# %% tags=["hide-input"]
-rated.show("Figure 5.1", "Number of males", stacks)
-
 # %% tags=["narrative"]
+rated.show("Figure 5.1", "Number of males", stacks)
 rated.narrate("Figure 5.1")
 
 # %% [markdown]
 # ### Marriage
 
-# %% tags=["hide-input"]
-rated.show("Figure 5.2", "Number of females", stacks)
-
 # %% tags=["narrative"]
+rated.show("Figure 5.2", "Number of females", stacks)
 rated.narrate("Figure 5.2")
 
 # %% [markdown]
@@ -224,31 +222,28 @@ rated.narrate("Figure 5.2")
 #
 # The original is a pie chart. Thirteen slices cannot be compared by eye, so we draw bars.
 
-# %% tags=["hide-input"]
-rated.show("Figure 5.3", "Per cent of Pakistanis", bars, transpose=True)
-
 # %% tags=["narrative"]
+rated.show("Figure 5.3", "Per cent of Pakistanis", bars, transpose=True)
 rated.narrate("Figure 5.3")
 
 # %% [markdown]
 # ### Three South Asian groups
 
-# %% tags=["hide-input"]
-rated.show("Figure 5.4", "Number of people", stacks, transpose=True)
-
 # %% tags=["narrative"]
+rated.show("Figure 5.4", "Number of people", stacks, transpose=True)
 rated.narrate("Figure 5.4")
 
 # %% [markdown]
 # ## Harm or noise?
 #
 # Area, age and birthplace are all synthesised before ethnic group.
-# Among people born in Pakistan the most common group is Pakistani, so a tree has every reason to split them off.
-# Their British-born children are harder: only area and age tell them apart from other children, and they are seldom the majority of a leaf.
+# `cart-2020` keeps a branch of the tree for ethnic group only if it changes which group is the most common.
+# Birth in Pakistan is likely to do that; being a British-born child in a town where Pakistanis are a large minority is not.
+# Marital status comes later, and its tree must find the group again in each hundredth of the file.
 #
-# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
-# %% tags=["hide-input"]
+# %% tags=["narrative"]
 rated.retention()
 
 # %% [markdown]
@@ -262,4 +257,5 @@ rated.scores()
 #
 # - None of the findings is known to be Ballard's.
 # - Figure 5.1 leaves out males born anywhere but Britain, India and Pakistan, as the script does.
-# - The oldest age bands hold very few people. They weigh as much as any other cell in ROE and CIO, but little in the findings.
+# - Figure 5.3 has no comparison group. Its findings are partly true of the population at large, so even `independent` can keep some of them.
+# - The oldest age bands hold very few people. They weigh as much as any other cell in ROE and CIO, but little in the findings. On protected data they are hidden, and so is any finding that would reveal them.

@@ -43,7 +43,7 @@ chapter = Chapter("champion_1996", data, study, synthetic, seed, quick, build)
 # ## The analysis
 #
 # The table covers everyone who moved within Britain and whose distance is known, and gives percentages within each ethnic group.
-# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+# The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
 # `tally` first collapses the records to one row for each combination of codes, with its frequency in `n`.
 
 # %%
@@ -103,16 +103,15 @@ table = Exhibit("Table 4.7", "Distance moved, by ethnic group", distance_moved, 
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+# The same code now runs on the original data and on every release.
+# The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
 rated = Rated(chapter, "Champion (1996)", [table], methods, m, thresholds, "champion")
 rated.verdict()
 
-# %% tags=["hide-input"]
-rated.show("Table 4.7", "Per cent of the group's movers")
-
 # %% tags=["narrative"]
+rated.show("Table 4.7", "Per cent of the group's movers")
 rated.narrate("Table 4.7")
 
 # %% [markdown]
@@ -120,11 +119,11 @@ rated.narrate("Table 4.7")
 #
 # Distance moved is synthesised before ethnic group, so any direct link between them has to come from the tree for ethnic group.
 # `cart-2020` keeps a branch of that tree only if it changes which group is the most common.
-# A branch that merely doubles the share of a small group is pruned away, and what is left of the link runs through area, age and birthplace.
+# A branch that merely doubles the share of a small group is pruned away, and what is left of the link runs through other variables, such as birthplace.
 #
-# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
-# %% tags=["hide-input"]
+# %% tags=["narrative"]
 rated.retention()
 
 # %% [markdown]

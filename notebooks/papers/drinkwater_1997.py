@@ -53,7 +53,7 @@ chapter = Chapter("drinkwater_1997", data, study, synthetic, seed, quick, build)
 #
 # where $\Phi$ is the normal distribution function and $x$ holds 28 indicators.
 # The reference person is aged 40 to 49, married, buying a home in West Glamorgan, born in Wales, and has no Welsh.
-# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+# The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
 
 # %%
 INDICATORS = {
@@ -169,7 +169,8 @@ models = [
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+# The same code now runs on the original data and on every release.
+# The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
 rated = Rated(
@@ -186,19 +187,15 @@ rated.verdict()
 # %% [markdown]
 # ### Men
 
-# %% tags=["hide-input"]
-rated.show("Table 5 for males", "Probit coefficient")
-
 # %% tags=["narrative"]
+rated.show("Table 5 for males", "Probit coefficient")
 rated.narrate("Table 5 for males")
 
 # %% [markdown]
 # ### Women
 
-# %% tags=["hide-input"]
-rated.show("Table 5 for females", "Probit coefficient")
-
 # %% tags=["narrative"]
+rated.show("Table 5 for females", "Probit coefficient")
 rated.narrate("Table 5 for females")
 
 # %% [markdown]
@@ -208,9 +205,9 @@ rated.narrate("Table 5 for females")
 # `cart-2020` grows that tree on a hundredth of the file at a time, and keeps a branch only if it changes the most common answer.
 # Where most people have no Welsh, a branch that separates the unemployed from the employed does not.
 #
-# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
-# %% tags=["hide-input"]
+# %% tags=["narrative"]
 rated.retention()
 
 # %% [markdown]

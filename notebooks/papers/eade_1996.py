@@ -46,7 +46,7 @@ chapter = Chapter("eade_1996", data, study, synthetic, seed, quick, build)
 # ## The analysis
 #
 # Each table gives the percentage of adults in each of six social classes, for ten ethnic groups, for everyone, and for the Irish-born.
-# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+# The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
 # The script appears to give Irish-born women the men's base, which would narrow their intervals; here every row has its own.
 
 
@@ -118,7 +118,8 @@ tables = [
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+# The same code now runs on the original data and on every release.
+# The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
 rated = Rated(chapter, "Eade et al. (1996)", tables, methods, m, thresholds, "eade")
@@ -127,19 +128,15 @@ rated.verdict()
 # %% [markdown]
 # ### Men
 
-# %% tags=["hide-input"]
-rated.show("Table 6.3", "Per cent of the group")
-
 # %% tags=["narrative"]
+rated.show("Table 6.3", "Per cent of the group")
 rated.narrate("Table 6.3")
 
 # %% [markdown]
 # ### Women
 
-# %% tags=["hide-input"]
-rated.show("Table 6.4", "Per cent of the group")
-
 # %% tags=["narrative"]
+rated.show("Table 6.4", "Per cent of the group")
 rated.narrate("Table 6.4")
 
 # %% [markdown]
@@ -148,11 +145,11 @@ rated.narrate("Table 6.4")
 # Social class follows closely from occupation, and occupation is synthesised before ethnic group.
 # So a group keeps its class profile only if the tree for occupation splits on its birthplace, or the tree for ethnic group splits on its occupations.
 # Sex comes almost last in the order, and has to be fitted to all of that.
-# Each of the hundred pieces of `cart-2020` holds only a handful of Bangladeshi workers, and a node needs fifteen records before it can be split.
+# `cart-2020` grows each tree on a hundredth of the file, and needs fifteen records to split a node, so a group as small as the Bangladeshis gives it little to work with.
 #
-# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
-# %% tags=["hide-input"]
+# %% tags=["narrative"]
 rated.retention()
 
 # %% [markdown]

@@ -35,11 +35,12 @@ thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/
 # %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
+import statsmodels.api as sm
 
 from replication.chapters import Chapter, say
 from replication.chapters.ratings import Rated
 from replication.estimation.regression import regression
-from replication.narration.severity import method_name
+from replication.narration.findings import method_name
 from replication.rating.findings import Exhibit, Finding, Terms
 
 chapter = Chapter("gardiner_1996", data, study, synthetic, seed, quick, build)
@@ -53,7 +54,7 @@ chapter = Chapter("gardiner_1996", data, study, synthetic, seed, quick, build)
 # \log \frac{p}{1 - p} = \beta_0 + \beta_1\,\text{age} + \beta_2\,\text{male} + \beta_3\,\text{owner} + \beta_4\,\text{White} + \beta_5\,\text{ill}.
 # $$
 #
-# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+# The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
 # The script counts a missing number of cars as no car.
 # The question does not apply to people outside households, so we leave them out.
 
@@ -80,7 +81,17 @@ def car_access(people):
 
 
 # %% [markdown]
-# `regression` is a statsmodels logit that also flags any term that a file cannot estimate.
+# `regression` is a statsmodels logit on collapsed records, which also flags any term that a file cannot estimate.
+# Where none is flagged it is the plain fit, and the build stops here if the two ever disagree.
+
+# %%
+fitted = car_access(chapter.people)
+if not fitted.reasons:
+    has_car, terms = older_residents(chapter.people)
+    plain = sm.Logit(has_car, sm.add_constant(terms.astype(float))).fit(disp=False)
+    assert np.allclose(plain.params, fitted.values["Has a car"], atol=1e-4)
+
+# %% [markdown]
 # The authors' conclusions are not available to us, so the findings are our reading of the model.
 # The findings are model-labelled, and were fixed before any release was seen.
 
@@ -115,13 +126,14 @@ model = Exhibit(
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+# The same code now runs on the original data and on every release.
+# The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
 rated = Rated(chapter, "Gardiner and Hill (1996)", [model], methods, m, thresholds, "gardiner1996")
 rated.verdict()
 
-# %% tags=["hide-input"]
+# %% tags=["narrative"]
 rated.show("Table 4", "Coefficient, in log odds")
 
 # %% tags=["narrative"]
@@ -129,9 +141,9 @@ owners = rated.estimates[rated.estimates.row == "Owner-occupier"].set_index("met
 lead = rated.featured[0]
 if owners.reindex(["original", lead]).notna().all():
     say(
-        "Take two people who differ only in tenure. In the original, the owner's odds of having a "
+        "Take two people who differ only in tenure. In these data, the owner's odds of having a "
         f"car are {np.exp(owners['original']):.1f} times the tenant's; "
-        f"under {method_name(lead)} they are {np.exp(owners[lead]):.1f} times."
+        f"with {method_name(lead)} they are {np.exp(owners[lead]):.1f} times."
     )
 rated.narrate("Table 4")
 
@@ -142,9 +154,9 @@ rated.narrate("Table 4")
 # Sex and illness come later still, and their links with cars must be carried by their own trees.
 # Illness is a minority at most ages, so pruning by the most common answer gives its tree little reason to split on cars.
 #
-# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
-# %% tags=["hide-input"]
+# %% tags=["narrative"]
 rated.retention()
 
 # %% [markdown]

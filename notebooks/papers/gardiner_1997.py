@@ -45,7 +45,7 @@ chapter = Chapter("gardiner_1997", data, study, synthetic, seed, quick, build)
 #
 # Each table gives the percentage of workers who cycle, among those who stated how they travel.
 # People who work at home count as not cycling.
-# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+# The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
 # We score only the cycling cells: their complements are all close to 100%, and would flatter ROE.
 
 # %%
@@ -132,7 +132,8 @@ tables = [
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+# The same code now runs on the original data and on every release.
+# The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
 rated = Rated(chapter, "Gardiner and Hill (1997)", tables, methods, m, thresholds, "gardiner1997")
@@ -141,37 +142,29 @@ rated.verdict()
 # %% [markdown]
 # ### Areas
 
-# %% tags=["hide-input"]
-rated.show("Table 1", "Per cent who cycle")
-
 # %% tags=["narrative"]
+rated.show("Table 1", "Per cent who cycle")
 rated.narrate("Table 1")
 
 # %% [markdown]
 # ### Men and women
 
-# %% tags=["hide-input"]
-rated.show("Table 2", "Per cent who cycle")
-
 # %% tags=["narrative"]
+rated.show("Table 2", "Per cent who cycle")
 rated.narrate("Table 2")
 
 # %% [markdown]
 # ### White and minority workers
 
-# %% tags=["hide-input"]
-rated.show("Table 3", "Per cent who cycle")
-
 # %% tags=["narrative"]
+rated.show("Table 3", "Per cent who cycle")
 rated.narrate("Table 3")
 
 # %% [markdown]
 # ### Leicester
 
-# %% tags=["hide-input"]
-rated.show("Table 4", "Per cent who cycle")
-
 # %% tags=["narrative"]
+rated.show("Table 4", "Per cent who cycle")
 rated.narrate("Table 4")
 
 # %% [markdown]
@@ -181,9 +174,9 @@ rated.narrate("Table 4")
 # A town where one worker in five cycles may still have more drivers than cyclists, and then nothing in that rule protects its cyclists.
 # {doc}`/notebooks/beyond/why_lost` tests this explanation.
 #
-# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
-# %% tags=["hide-input"]
+# %% tags=["narrative"]
 rated.retention()
 
 # %% [markdown]
@@ -198,4 +191,5 @@ rated.scores()
 # - None of the findings is known to be the authors'.
 # - The script gives the areas by number. Sheffield, Newcastle, Bradford, Bristol and Leicester are confirmed; unless the data file has its own labels, the other names are assumed or missing.
 # - The 2020 paper does not say whether it scored the non-cycling cells too. If it did, its ROE is not comparable with ours.
+# - A method that scatters Leicester's minorities across the country leaves very few of them in Table 4, so a single release can keep a finding there by luck.
 # - The findings for Tables 2 and 3 pool the areas, so they mix differences between people with differences in where those people live.

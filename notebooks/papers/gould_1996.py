@@ -42,7 +42,7 @@ from replication.chapters import Chapter, say
 from replication.chapters.ratings import Rated
 from replication.estimation.regression import GROUP_SD, regression
 from replication.estimation.tables import tally
-from replication.narration.severity import method_name
+from replication.narration.findings import method_name
 from replication.rating.findings import Exhibit, Finding, Terms
 
 chapter = Chapter("gould_1996", data, study, synthetic, seed, quick, build)
@@ -57,7 +57,7 @@ chapter = Chapter("gould_1996", data, study, synthetic, seed, quick, build)
 # $$
 #
 # The terms in $x$ are age band, sex, belonging to a minority, and each pair of these; the reference is a White man in his thirties.
-# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+# The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
 # The script fits the model with lme4.
 # statsmodels has no maximum-likelihood fit for it, so `regression` uses the same Laplace approximation as lme4, and is tested against it.
 
@@ -120,13 +120,14 @@ model = Exhibit(
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+# The same code now runs on the original data and on every release.
+# The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
 rated = Rated(chapter, "Gould and Jones (1996)", [model], methods, m, thresholds, "gould")
 rated.verdict()
 
-# %% tags=["hide-input"]
+# %% tags=["narrative"]
 rated.show("Table 4 Model A", "Coefficient, in log odds")
 
 # %% tags=["narrative"]
@@ -135,9 +136,9 @@ lead = rated.featured[0]
 if sd.reindex(["original", lead]).notna().all():
     say(
         "Take two alike people, one in an area a standard deviation above the average and one in "
-        "an area as far below. In the original, the first has "
+        "an area as far below. In these data, the first has "
         f"{np.exp(2 * sd['original']):.2f} times the second's odds of illness; "
-        f"under {method_name(lead)}, {np.exp(2 * sd[lead]):.2f} times."
+        f"with {method_name(lead)}, {np.exp(2 * sd[lead]):.2f} times."
     )
 rated.narrate("Table 4 Model A")
 
@@ -145,12 +146,12 @@ rated.narrate("Table 4 Model A")
 # ## Harm or noise?
 #
 # Illness is synthesised after all the other variables of the 2020 paper, so its tree may use any of them.
-# Being permanently sick predicts it so well that little else changes the most common answer.
-# Under `cart-2020`, the effects of age and area therefore have to arrive mostly at second hand, through economic position.
+# `cart-2020` keeps a branch only if it changes the most common answer, and most people of working age are well, even in the least healthy areas.
+# The effects of age and area must then arrive at second hand, through variables such as being permanently sick.
 #
-# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
-# %% tags=["hide-input"]
+# %% tags=["narrative"]
 rated.retention()
 
 # %% [markdown]

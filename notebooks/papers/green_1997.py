@@ -46,23 +46,23 @@ chapter = Chapter("green_1997", data, study, synthetic, seed, quick, build)
 # ## The analysis
 #
 # Industries and occupations are grouped by how fast their employment was changing.
-# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+# The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
 
 # %%
 INDUSTRIES = {
-    "fast decline": [1, 2],
-    "medium decline": [3],
-    "slow decline": [0, 7],
-    "slow growth": [4, 5],
-    "medium growth": [6, 8],
-    "fast growth": [9],
+    "fast-decline": [1, 2],
+    "medium-decline": [3],
+    "slow-decline": [0, 7],
+    "slow-growth": [4, 5],
+    "medium-growth": [6, 8],
+    "fast-growth": [9],
 }
 OCCUPATIONS = {
-    "medium decline": [13, 21, 22],
-    "slow decline": [10, 11, 14, 17, 19, 20],
-    "slow growth": [8, 18],
-    "medium growth": [1, 2, 3, 4, 5, 7, 12, 15],
-    "fast growth": [6, 9, 16],
+    "medium-decline": [13, 21, 22],
+    "slow-decline": [10, 11, 14, 17, 19, 20],
+    "slow-growth": [8, 18],
+    "medium-growth": [1, 2, 3, 4, 5, 7, 12, 15],
+    "fast-growth": [6, 9, 16],
 }
 HOURS = {
     "up to 15 hours": range(16),
@@ -94,8 +94,8 @@ def employment(people, variable, groups, sex):
 
 # %%
 TOPICS = [
-    ("Industry", "INDUSDIV", INDUSTRIES, "jobs in industries in {}"),
-    ("Occupation", "OCCSUBMJ", OCCUPATIONS, "jobs in occupations in {}"),
+    ("Industry", "INDUSDIV", INDUSTRIES, "jobs in {} industries"),
+    ("Occupation", "OCCSUBMJ", OCCUPATIONS, "jobs in {} occupations"),
     ("Weekly hours", "HOURS", HOURS, "jobs of {}"),
 ]
 tables = []
@@ -105,14 +105,15 @@ for topic, variable, groups, jobs in TOPICS:
             f"Table 4.{len(tables) + 1}",
             f"{topic} of {who}, by ethnic group",
             partial(employment, variable=variable, groups=groups, sex=sex),
-            wording=Wording(jobs, f"{who} in the {{}} group", f"other {who}"),
+            wording=Wording(jobs, f"{{}} {who}", f"{who} of other groups"),
         )
         tables.append(table)
 
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+# The same code now runs on the original data and on every release.
+# The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
 rated = Rated(chapter, "Green (1997)", tables, methods, m, thresholds, "green")
@@ -121,55 +122,43 @@ rated.verdict()
 # %% [markdown]
 # ### Men's industries
 
-# %% tags=["hide-input"]
-rated.show("Table 4.1", "Per cent of the group")
-
 # %% tags=["narrative"]
+rated.show("Table 4.1", "Per cent of the group")
 rated.narrate("Table 4.1")
 
 # %% [markdown]
 # ### Women's industries
 
-# %% tags=["hide-input"]
-rated.show("Table 4.2", "Per cent of the group")
-
 # %% tags=["narrative"]
+rated.show("Table 4.2", "Per cent of the group")
 rated.narrate("Table 4.2")
 
 # %% [markdown]
 # ### Men's occupations
 
-# %% tags=["hide-input"]
-rated.show("Table 4.3", "Per cent of the group")
-
 # %% tags=["narrative"]
+rated.show("Table 4.3", "Per cent of the group")
 rated.narrate("Table 4.3")
 
 # %% [markdown]
 # ### Women's occupations
 
-# %% tags=["hide-input"]
-rated.show("Table 4.4", "Per cent of the group")
-
 # %% tags=["narrative"]
+rated.show("Table 4.4", "Per cent of the group")
 rated.narrate("Table 4.4")
 
 # %% [markdown]
 # ### Men's hours
 
-# %% tags=["hide-input"]
-rated.show("Table 4.5", "Per cent of the group")
-
 # %% tags=["narrative"]
+rated.show("Table 4.5", "Per cent of the group")
 rated.narrate("Table 4.5")
 
 # %% [markdown]
 # ### Women's hours
 
-# %% tags=["hide-input"]
-rated.show("Table 4.6", "Per cent of the group")
-
 # %% tags=["narrative"]
+rated.show("Table 4.6", "Per cent of the group")
 rated.narrate("Table 4.6")
 
 # %% [markdown]
@@ -179,9 +168,9 @@ rated.narrate("Table 4.6")
 # Each finding is thus a three-way association that no single tree is asked to keep.
 # Birthplace can carry part of it, but only for groups that one country of birth picks out.
 #
-# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
-# %% tags=["hide-input"]
+# %% tags=["narrative"]
 rated.retention()
 
 # %% [markdown]

@@ -51,7 +51,7 @@ chapter = Chapter("leventhal_1994", data, study, synthetic, seed, quick, build)
 # \text{index} = 100 \times \frac{\text{share of the category in the target}}{\text{share of everyone in the target}}.
 # $$
 #
-# The definitions follow a public R script that matches the 2020 paper's tables, but whose authorship is not confirmed.
+# The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
 # The script has the denominators typed in, to be changed by hand for each file.
 # We compute them in every file, over the adults who appear in the chart.
 
@@ -100,7 +100,8 @@ figures = [
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original and on every release, and the rule in {doc}`/notebooks/methods` rates the result.
+# The same code now runs on the original data and on every release.
+# The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
 rated = Rated(chapter, "Leventhal (1994)", figures, methods, m, thresholds, "leventhal")
@@ -109,64 +110,50 @@ rated.verdict()
 # %% [markdown]
 # ### Region
 
-# %% tags=["hide-input"]
-rated.show("Figure 1", "Index (everyone = 100)", bars, baseline=100)
-
 # %% tags=["narrative"]
+rated.show("Figure 1", "Index (everyone = 100)", bars, baseline=100)
 rated.narrate("Figure 1")
 
 # %% [markdown]
 # ### Marital status
 
-# %% tags=["hide-input"]
-rated.show("Figure 2", "Index (everyone = 100)", bars, baseline=100)
-
 # %% tags=["narrative"]
+rated.show("Figure 2", "Index (everyone = 100)", bars, baseline=100)
 rated.narrate("Figure 2")
 
 # %% [markdown]
 # ### Ethnic group
 
-# %% tags=["hide-input"]
-rated.show("Figure 3", "Index (everyone = 100)", bars, baseline=100)
-
 # %% tags=["narrative"]
+rated.show("Figure 3", "Index (everyone = 100)", bars, baseline=100)
 rated.narrate("Figure 3")
 
 # %% [markdown]
 # ### Social class
 
-# %% tags=["hide-input"]
-rated.show("Figure 4", "Index (everyone = 100)", bars, baseline=100)
-
 # %% tags=["narrative"]
+rated.show("Figure 4", "Index (everyone = 100)", bars, baseline=100)
 rated.narrate("Figure 4")
 
 # %% [markdown]
 # ### Socio-economic group
 
-# %% tags=["hide-input"]
-rated.show("Figure 5", "Index (everyone = 100)", bars, baseline=100)
-
 # %% tags=["narrative"]
+rated.show("Figure 5", "Index (everyone = 100)", bars, baseline=100)
 rated.narrate("Figure 5")
 
 # %% [markdown]
 # ### Central heating
 
-# %% tags=["hide-input"]
-rated.show("Figure 6", "Index (everyone = 100)", bars, baseline=100)
-
 # %% tags=["narrative"]
+rated.show("Figure 6", "Index (everyone = 100)", bars, baseline=100)
 rated.narrate("Figure 6")
 
 # %% [markdown]
 # ### Cars
 
-# %% tags=["hide-input"]
-rated.show("Figure 7", "Index (everyone = 100)", bars, baseline=100)
-
 # %% tags=["narrative"]
+rated.show("Figure 7", "Index (everyone = 100)", bars, baseline=100)
 rated.narrate("Figure 7")
 
 # %% [markdown]
@@ -176,9 +163,9 @@ rated.narrate("Figure 7")
 # People of 55 and over are seldom single, and people in work have a class and often a car.
 # Such links change the most common answer, which is what `cart-2020` keeps; differences between regions or kinds of heating are subtler.
 #
-# A finding that `bootstrap` also loses is fragile whatever the synthesiser; one that `independent` keeps needs no association at all.
+# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
-# %% tags=["hide-input"]
+# %% tags=["narrative"]
 rated.retention()
 
 # %% [markdown]

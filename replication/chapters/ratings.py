@@ -1,6 +1,7 @@
 """What every rating chapter does with its exhibits: rate them, save the results, and show them."""
 
 from collections.abc import Callable, Sequence
+from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -47,8 +48,8 @@ class Rated:
         for name in names or [""]:
             if name not in {*METHODS, OUTSIDE}:
                 raise InputError(f"There is no method {name!r}. {suggestion(name, METHODS)}")
-        if len(thresholds) not in (0, 3):
-            raise InputError("Give three thresholds, such as [0.25, 0.5, 2], or none.")
+        if len(thresholds) not in (0, 3) or not all(isinstance(t, Real) for t in thresholds):
+            raise InputError("Give `thresholds` three numbers, such as [0.25, 0.5, 2], or none.")
         kinds = {name: METHODS[name].kind if name in METHODS else "synthesiser" for name in names}
         self.chapter, self.thresholds = chapter, Thresholds(*thresholds)
         self.featured = [name for name in names if kinds[name] == "synthesiser"] or names[:1]

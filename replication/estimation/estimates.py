@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ class Estimates:
     unscored: tuple[Hashable, ...] = ()
     """Rows that are shown and may carry a finding, but stay out of ROE and CIO."""
 
-    @property
+    @cached_property
     def scored(self) -> np.ndarray:
         unscored = self.values.index.isin(self.unscored)
         return ~np.isnan(self.values.to_numpy(float)) & ~unscored[:, None]

@@ -15,7 +15,7 @@ from replication.estimation.estimates import Estimates
 from replication.estimation.multilevel import random_intercept_logit
 
 INTERCEPT = "Intercept"
-GROUP_SD = "SD between groups"
+GROUP_SD = "SD of the random intercepts"
 PERFECT_FIT = 1e-6
 """A cell fitted to within this many people is one whose estimate is running off to infinity."""
 

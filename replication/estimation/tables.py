@@ -29,25 +29,33 @@ class Table(Estimates):
         scale = original.file_size / max(self.file_size, 1) if counted else 1.0
         grid = np.ix_(_positions(self.values.index, rows), _positions(self.values.columns, columns))
         padded = np.zeros((2, len(self.values) + 1, self.values.shape[1] + 1))
-        padded[:, :-1, :-1] = self.values, self.variances
+        padded[:, :-1, :-1] = self.values.to_numpy(), self.variances.to_numpy()
         padded[:, -1] = 0.0 if counted else np.nan
         return padded[0][grid] * scale, padded[1][grid] * scale**2
 
     def problems(self, original: Estimates) -> Mapping[Hashable, str]:
-        absent = np.isnan(self.on_grid_of(original)[0]) & original.scored
-        return dict.fromkeys(original.values.index[absent.any(axis=1)], "no records")
+        present = set(self.values.index[self.scored.any(axis=1)])
+        wanted = original.values.index[original.scored.any(axis=1)]
+        return {row: "no records" for row in wanted if row not in present and self.kind != "counts"}
 
 
 def tally(people: pd.DataFrame) -> pd.DataFrame:
     """Each distinct row once, with its frequency in `n`: a quick `value_counts(dropna=False)`."""
-    key, size = np.zeros(len(people), dtype=np.intp), 1
+    key, size = np.zeros(len(people), dtype=np.int64), 1
     for name in people:
-        codes, levels = encode(people[name])
-        key *= len(levels)
+        column = people[name]
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            codes, levels = column.array.codes + np.int32(1), len(column.dtype.categories) + 1
+        elif column.dtype == bool:
+            codes, levels = column.to_numpy(), 2
+        else:
+            codes, seen = pd.factorize(column.to_numpy(), use_na_sentinel=False)
+            levels = len(seen)
+        key *= levels
         key += codes
-        size *= len(levels)
+        size *= levels
         if size > len(people):
-            key, seen = pd.factorize(key, sort=True)
+            key, seen = pd.factorize(key)
             size = len(seen)
     frequency = np.bincount(key, minlength=size)
     example = np.zeros(size, dtype=np.intp)
@@ -61,8 +69,10 @@ def tally(people: pd.DataFrame) -> pd.DataFrame:
 
 def regroup(codes: pd.Series, groups: Mapping[str, Iterable[Hashable]]) -> pd.Series:
     """Each code's group, with the groups in the order given. Other codes become blank."""
-    name = {code: group for group, members in groups.items() for code in members}
-    return codes.astype(object).map(name).astype(pd.CategoricalDtype(list(groups))).rename(None)
+    place = {code: place for place, members in enumerate(groups.values()) for code in members}
+    coded = encode(codes)
+    places = np.array([place.get(level, -1) for level in coded.levels], dtype=int)
+    return pd.Series(pd.Categorical.from_codes(places[coded.codes], list(groups)), codes.index)
 
 
 def percentages(
@@ -70,7 +80,7 @@ def percentages(
 ) -> Table:
     """Row percentages with Wald variances on each row's own base. `only` keeps one column."""
     counts, shares, bases = _shares(counts, only)
-    variances = 100**2 * shares * (1 - shares) / bases
+    variances = shares * (100**2 * (1 - shares.to_numpy()) / bases)
     return _table("percentages", counts, 100 * shares, variances, overlapping=tuple(overlapping))
 
 

@@ -36,7 +36,7 @@ def dots(cells: pd.DataFrame, unit: str) -> Figure:
             low, high = interval if method == ORIGINAL else (one.least, one.most)
             look = _look(method, order)
             axis.hlines(y, low, high, color=look["color"], linewidth=1)
-            axis.plot(one.value, y, linestyle="", markersize=3.5, **look)
+            axis.plot(one.value, y, linestyle="", markersize=3.5, clip_on=False, **look)
         axis.axvline(0, color=style.GREY, linewidth=0.8)
         axis.set_xlim(left=None if (panel.least < 0).any() else 0)
         axis.xaxis.set_major_locator(MaxNLocator(3 if across > 3 else 6))
@@ -49,7 +49,7 @@ def dots(cells: pd.DataFrame, unit: str) -> Figure:
 def bars(cells: pd.DataFrame, unit: str, baseline: float = 0) -> Figure:
     """One bar for each row and method, from `baseline`, with the range of the single releases."""
     rows, methods = cells.row.unique(), cells.method.unique()
-    height = 0.9 + len(rows) * (0.05 + 0.075 * len(methods))
+    height = 1.25 + len(rows) * (0.05 + 0.075 * len(methods))
     figure, axis = plt.subplots(figsize=(style.WIDTH, height))
     for order, (method, one) in enumerate(cells.groupby("method", sort=False)):
         y = np.arange(len(rows)) + _offset(order, len(methods))
@@ -75,9 +75,11 @@ def stacks(cells: pd.DataFrame, unit: str) -> Figure:
             width, colour = one.value.fillna(0).to_numpy(), colours[order % len(colours)]
             axis.barh(range(len(rows)), width, left=left, color=colour, label=column)
             left += width
+        axis.use_sticky_edges = False
         axis.set_title(_look(method, 0)["label"])
         axis.xaxis.set_major_locator(MaxNLocator(4))
-        _label_rows(axis, rows, named=axis is axes[0, 0], hidden=panel.row[panel.hidden])
+        _label_rows(axis, rows, axis is axes[0, 0], panel.row[panel.hidden], "cells hidden")
+    axes[0, 0].set_xlim(left=0)
     return _finish(figure, unit)
 
 
@@ -104,7 +106,7 @@ def retention(findings: pd.DataFrame, methods: Sequence[str], thresholds: Thresh
     for order, method in enumerate(methods):
         mine = singles.method == method
         x, y = singles.retention[mine].clip(left, right), place[mine] + _offset(order, len(methods))
-        axis.plot(x, y, linestyle="", alpha=0.8, clip_on=False, **_look(method, order + 1))
+        axis.plot(x, y, linestyle="", markersize=3.5, clip_on=False, **_look(method, order + 1))
     axis.set_xlim(left, right)
     _label_rows(axis, labels, named=True, hidden=[])
     for label, role in zip(axis.get_yticklabels(), each.role, strict=True):
@@ -159,7 +161,9 @@ def _offset(order: int, series: int) -> float:
     return (order - (series - 1) / 2) * 0.75 / series
 
 
-def _label_rows(axis: Axes, rows: Sequence[str], named: bool, hidden: Sequence[str]) -> None:
+def _label_rows(
+    axis: Axes, rows: Sequence[str], named: bool, hidden: Sequence[str], note: str = "hidden"
+) -> None:
     labels = [row if len(row) <= 60 or "\n" in row else f"{row[:59]}…" for row in rows]
     axis.set_yticks(*((range(len(rows)), labels) if named else ([], [])), fontsize=8.5)
     axis.set_ylim(len(rows) - 0.5, -0.5)
@@ -167,7 +171,7 @@ def _label_rows(axis: Axes, rows: Sequence[str], named: bool, hidden: Sequence[s
     between, across = np.arange(1, len(rows)) - 0.5, axis.get_yaxis_transform()
     axis.hlines(between, 0, 1, transform=across, color=style.LIGHT, linewidth=0.5)
     for place in np.flatnonzero(pd.Index(rows).isin(hidden)).tolist():
-        axis.text(0.99, place, "hidden", transform=across, ha="right", va="center", size=7)
+        axis.text(0.99, place, note, transform=across, ha="right", va="center", size=7)
 
 
 def _finish(figure: Figure, unit: str) -> Figure:

@@ -1,11 +1,11 @@
-"""What happened to each finding, in plain words, written from the tables that rated it."""
+"""Ratings in plain words, written from the tables that made them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 
-from replication.narration.prose import count, listing, number, text
+from replication.narration.findings import NOISE, by_fate, method_name
+from replication.narration.prose import count, listing, text
 from replication.rating.assessment import Assessment
 from replication.rating.severity import (
     CHANGES,
@@ -13,29 +13,18 @@ from replication.rating.severity import (
     HOLDS,
     LOST,
     NO_EFFECT,
-    NOT_ESTIMABLE,
     NOT_RATED,
-    NOT_TRUE,
     RATINGS,
-    TOO_WEAK,
     average,
     worst,
 )
 
-NOISE, NO_ASSOCIATION = "bootstrap", "independent"
+NO_ASSOCIATION = "independent"
 GLOSSES = {"cart-2020": ", the 2020 paper's synthesiser", "cart-rates": ", this book's synthesiser"}
 VERBS = {
     HOLDS: (HOLDS, "hold"),
     CHANGES: (CHANGES, "change in emphasis"),
     LOST: ("is lost", "are lost"),
-}
-HEADINGS = {
-    LOST: "An analyst would no longer conclude:",
-    CHANGES: "An analyst would still conclude, but with a different emphasis:",
-    HOLDS: "An analyst would still conclude:",
-    TOO_WEAK: "Not counted, because the evidence in the original data is too weak:",
-    NOT_TRUE: "Not counted, because the original data show the opposite:",
-    NOT_ESTIMABLE: "Not counted, because the original data give no estimate:",
 }
 
 
@@ -49,22 +38,25 @@ def verdict(assessment: Assessment, methods: Sequence[str]) -> str:
     single = ratings[(ratings.method == lead) & (ratings.imputation == "single")]
     hardest = single[single.severity == worst(single.severity)].nlargest(1, "lost_headline").iloc[0]
     fates = counted.fate.value_counts().reindex(FATES, fill_value=0)
+    outcomes = [f"{n} {VERBS[fate][n > 1]}" for fate, n in fates.items() if n]
     lines = [
-        f"**{_rating(ratings, lead, gloss=True)}**",
-        f"Of the {count(len(counted), 'finding')} that the original data support, "
-        + listing(f"{n} {VERBS[fate][n > 1]}" for fate, n in fates.items() if n)
+        f"**{_rating(ratings, lead)}**",
+        f"The original data support {count(len(counted), 'finding')}, of which "
+        + ("all " if len(outcomes) == 1 and len(counted) > 1 else "")
+        + listing(outcomes)
         + (" when the releases are pooled." if hardest.releases > 1 else "."),
     ]
-    if len(single) == 1:
+    if len(single) == 1 or (hardest.severity == NO_EFFECT and not hardest.lost_headline):
         lines.append(f"{_lost_headline(hardest).capitalize()}.")
-    elif hardest.severity != NO_EFFECT or hardest.lost_headline:
+    else:
         name = f"{text(hardest.exhibit)} ({hardest.severity})"
         lines.append(f"The worst exhibit is {name}, where {_lost_headline(hardest)}.")
     losses = counted[(counted.fate == LOST) & ~counted.hidden]
     if len(losses):
-        loss = losses.sort_values(["role", "retention"]).iloc[0]
-        lines.append(f"An analyst would no longer conclude: *{text(loss.sentence)}*")
-    others = [_rating(ratings, method, gloss=True) for method in methods[1:]]
+        elsewhere = losses.exhibit != hardest.exhibit
+        loss = losses.assign(later=elsewhere).sort_values(["role", "later", "retention"]).iloc[0]
+        lines.append(f"Lost from {text(loss.exhibit)}: *{text(loss.sentence)}*")
+    others = [_rating(ratings, method) for method in methods[1:]]
     return "\n".join([*lines, "", *others, _controls(ratings, methods)])
 
 
@@ -76,7 +68,7 @@ def narrative(
     findings = assessment.findings[assessment.findings.exhibit == exhibit]
     single = ratings[ratings.imputation == "single"].set_index("method")
     if single.counted.any():
-        lines = [*(_rating(ratings, method) for method in methods), _controls(ratings, methods)]
+        lines = [_exhibit_rating(ratings, exhibit, methods), _controls(ratings, methods)]
     else:
         lines = [f"{text(exhibit)} is **not rated**: the original data support no finding in it."]
     lines += [
@@ -88,7 +80,7 @@ def narrative(
     found = pooled(findings, methods[0])
     folded = (found.role != "headline") & brief
     origin = "the simulated original" if simulated else "the original data"
-    shown, more = (_by_fate(found[part], findings, methods, origin) for part in (~folded, folded))
+    shown, more = (by_fate(found[part], findings, methods, origin) for part in (~folded, folded))
     title = f"{text(exhibit)}: {count(folded.sum(), 'supporting finding')}"
     dropdown = f":::{{dropdown}} {title}\n{more}\n:::" if more else ""
     return "\n\n".join(["\n".join(lines), shown, dropdown])
@@ -102,23 +94,21 @@ def harm_or_noise(findings: pd.DataFrame, methods: Sequence[str]) -> str:
     held = (singles.fate == HOLDS).groupby([singles.exhibit, singles.finding, singles.method])
     keeps = held.mean().unstack() > 0.5
     lead, failing = method_name(methods[0]), keeps[~keeps[methods[0]]]
-    opening = "Say that a method keeps a finding if it holds in most of its single releases."
+    opening = "Call a finding kept if it holds in most of a method's single releases."
     if failing.empty:
         return f"{opening} Then {lead} keeps every counted finding."
     harmed = failing[failing[NOISE]]
     lines = [
         opening,
-        f"Then {lead} fails to keep {len(failing)} of {count(len(keeps), 'finding')}.",
+        f"Of the {count(len(keeps), 'counted finding')}, {lead} fails to keep {len(failing)}.",
     ]
     if harmed.empty:
-        return "\n".join(
-            [*lines, "Resampling does no better on any of these, so noise may be all."]
-        )
+        return "\n".join([*lines, "Resampling fails too, so noise alone could explain that."])
     lines.append(
-        f"Resampling keeps {len(harmed)} of these, so there the damage is more than noise."
+        f"Resampling keeps {_some(len(harmed), len(failing))}, so that harm is more than noise."
     )
     lines += [
-        f"With {method_name(other)}, {harmed[other].sum()} of the {len(harmed)} would be kept."
+        f"Switching to {method_name(other)} would save {_some(harmed[other].sum(), len(harmed))}."
         for other in methods[1:]
     ]
     return "\n".join(lines)
@@ -135,28 +125,36 @@ def overall(ratings: pd.DataFrame, method: str, imputation: str = "single") -> s
     )
 
 
-def method_name(method: str) -> str:
-    return "your synthetic data" if method == "outside" else f"`{method}`"
-
-
 def both_ways(ratings: pd.DataFrame, method: str) -> str:
-    """A method's rating under single imputation, and under multiple if it has one."""
+    """A method's rating under single imputation, and under multiple if that differs."""
     single, multiple = overall(ratings, method), overall(ratings, method, "multiple")
-    if multiple == NOT_RATED:
-        return single
-    if multiple == single:
-        return f"{single}, whether releases are used singly or pooled"
-    return f"{single} from single releases and {multiple} when they are pooled"
+    single_words = single + _against_noise(ratings, method)
+    if multiple in (single, NOT_RATED):
+        return single_words
+    return f"{single_words} from single releases, and {multiple} when they are pooled"
 
 
-def _rating(ratings: pd.DataFrame, method: str, gloss: bool = False) -> str:
-    name = method_name(method) + (GLOSSES.get(method, "") if gloss else "")
-    words = f"With {name}, the rating is {both_ways(ratings, method)}"
-    single, noise = overall(ratings, method), overall(ratings, NOISE)
-    comparable = method != NOISE and {single, noise} <= {*RATINGS} and single != NO_EFFECT
-    if comparable and RATINGS.index(single) <= RATINGS.index(noise):
-        words += f". That {single} is no worse than resampling"
-    return f"{words}."
+def _rating(ratings: pd.DataFrame, method: str) -> str:
+    name = method_name(method) + GLOSSES.get(method, "")
+    return f"With {name}, the rating is {both_ways(ratings, method)}."
+
+
+def _exhibit_rating(ratings: pd.DataFrame, exhibit: str, methods: Sequence[str]) -> str:
+    singles, changes = [], []
+    for method in methods:
+        single, multiple = overall(ratings, method), overall(ratings, method, "multiple")
+        singles.append(f"**{single}** with {method_name(method)}{_against_noise(ratings, method)}")
+        if multiple not in (single, NOT_RATED):
+            changes.append(f"{multiple} with {method_name(method)}")
+    pooling = f" Pooling the releases makes that {listing(changes)}." if changes else ""
+    return f"{text(exhibit)} is rated {listing(singles)}.{pooling}"
+
+
+def _against_noise(ratings: pd.DataFrame, method: str) -> str:
+    rating, noise = overall(ratings, method), overall(ratings, NOISE)
+    if method == NOISE or rating in (NO_EFFECT, NOT_RATED) or noise == NOT_RATED:
+        return ""
+    return " (no worse than resampling)" if RATINGS.index(rating) <= RATINGS.index(noise) else ""
 
 
 def _controls(ratings: pd.DataFrame, methods: Sequence[str]) -> str:
@@ -169,87 +167,16 @@ def _controls(ratings: pd.DataFrame, methods: Sequence[str]) -> str:
     return f"For comparison, {', and '.join(controls)}." if controls else ""
 
 
+def _some(part: int, whole: int) -> str:
+    if whole == 1:
+        return "that one" if part else "nothing"
+    return {0: "none of those", whole: "all of those"}.get(part, f"{part} of those")
+
+
 def _lost_headline(rating: pd.Series) -> str:
     if rating.releases == 1:
         return f"{'a' if rating.lost_headline else 'no'} headline finding is lost"
-    share = {0: "none of the", rating.releases: "all"}.get(rating.lost_headline)
-    share = share or f"{rating.lost_headline} of the"
+    if not rating.lost_headline:
+        return f"none of the {rating.releases} releases loses a headline finding"
+    share = "all" if rating.lost_headline == rating.releases else f"{rating.lost_headline} of the"
     return f"a headline finding is lost in {share} {rating.releases} releases"
-
-
-def _by_fate(
-    found: pd.DataFrame, findings: pd.DataFrame, methods: Sequence[str], origin: str
-) -> str:
-    parts = []
-    for fate, heading in HEADINGS.items():
-        items = [
-            f"- **{text(row.sentence)}** (Finding {row.finding}: {row.role}, {row.provenance}.) "
-            + _numbers(row, origin)
-            + _releases(findings[findings.finding == row.finding], methods) * (fate in FATES)
-            for row in found[found.fate == fate].itertuples()
-        ]
-        parts += [heading, "\n".join(items)] if items else []
-    return "\n\n".join(parts)
-
-
-def _numbers(row: Any, origin: str) -> str:
-    """The contrast in the original, then in the releases."""
-    if row.hidden or row.fate == NOT_ESTIMABLE:
-        return ""
-    subject, higher, lower = text(row.subject), text(row.higher), text(row.lower)
-    unit = "%" * (row.compares != "index")
-    first, second, third, fourth = (
-        number(value, ".1f" if unit else ".0f") + unit
-        for value in (
-            row.original_higher,
-            row.original_lower,
-            row.released_higher,
-            row.released_lower,
-        )
-    )
-    before = {
-        "rows": f"the share of {subject} is {first} among {higher} and {second} among {lower}",
-        "index": f"the index is {first} among {higher} and {second} among {lower}",
-        "columns": f"{first} of {subject} are {higher} and {second} are {lower}",
-        "terms": f"the contrast ({subject}) is {number(row.original, '.3g')}",
-    }[row.compares]
-    before = f"In {origin}, {before}"
-    if row.fate not in FATES:
-        return f"{before} (z = {number(row.z, '.1f')})."
-    under = f"With {method_name(row.method)}" + (
-        ", pooled," if row.imputation == "multiple" else ""
-    )
-    if pd.isna(row.released):
-        return f"{before}. {under} it cannot be estimated."
-    after = f"these become {third} and {fourth}"
-    if row.compares == "terms":
-        after = f"it becomes {number(row.released, '.3g')}"
-    return f"{before}. {under} {after}: {_change(row.retention, row.compares == 'terms')}."
-
-
-def _change(retention: float, model: bool) -> str:
-    what = "the effect" if model else "the gap"
-    if abs(retention) < 0.05:
-        return f"{what} all but vanishes"
-    if retention < 0:
-        return f"{what} is reversed"
-    if retention > 1.05:
-        return f"{what} is {retention:.2f} times its original size"
-    return f"{what} is {retention:.0%} of its original size"
-
-
-def _releases(finding: pd.DataFrame, methods: Sequence[str]) -> str:
-    """How often a single release keeps a finding, with resampling to show what noise alone does."""
-    singles = finding[finding.imputation == "single"]
-    fates = {method: list(rows.fate) for method, rows in singles.groupby("method")}
-    lead = fates[methods[0]]
-    others = [
-        f"{fates[method].count(HOLDS)} of {len(fates[method])} with {method_name(method)}"
-        for method in dict.fromkeys([*methods, NOISE])
-        if method in fates and method != methods[0]
-    ]
-    if len(lead) == 1:
-        return f" It holds in {listing(others)}." if others else ""
-    lost = f" and is lost in {lead.count(LOST)}" if LOST in lead else ""
-    rest = f" (it holds in {listing(others)})" if others else ""
-    return f" It holds in {lead.count(HOLDS)} of {len(lead)} single releases{lost}{rest}."

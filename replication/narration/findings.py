@@ -1,0 +1,113 @@
+"""What happened to each finding: by how much it moved, for whom, and in how many releases."""
+
+from collections.abc import Sequence
+from math import floor, log10
+from typing import Any
+
+import pandas as pd
+
+from replication.narration.prose import listing, number, text
+from replication.rating.findings import SHARED_RULE
+from replication.rating.severity import (
+    CHANGES,
+    FATES,
+    HOLDS,
+    LOST,
+    NOT_ESTIMABLE,
+    NOT_TRUE,
+    TOO_WEAK,
+)
+
+NOISE = "bootstrap"
+HEADINGS = {
+    LOST: "An analyst would no longer conclude:",
+    CHANGES: "An analyst would still conclude, but with a different emphasis:",
+    HOLDS: "An analyst would still conclude:",
+    TOO_WEAK: "Not counted, because the evidence in the original data is too weak:",
+    NOT_TRUE: "Not counted, because the original data show the opposite:",
+    NOT_ESTIMABLE: "Not counted, because the original data give no estimate:",
+}
+
+
+def by_fate(
+    found: pd.DataFrame, findings: pd.DataFrame, methods: Sequence[str], origin: str
+) -> str:
+    """The findings in `found`, listed under each fate. `findings` has all their releases."""
+    parts = []
+    for fate, heading in HEADINGS.items():
+        items = [
+            f"- **{text(row.sentence)}** (Finding {row.finding}: {row.role}, {row.provenance}.) "
+            + _numbers(row, origin)
+            + _releases(findings[findings.finding == row.finding], methods) * (fate in FATES)
+            for row in found[found.fate == fate].itertuples()
+        ]
+        parts += [heading, "\n".join(items)] if items else []
+    return "\n\n".join(parts)
+
+
+def method_name(method: str) -> str:
+    return "your synthetic data" if method == "outside" else f"`{method}`"
+
+
+def _numbers(row: Any, origin: str) -> str:
+    """The contrast in the original, then in the releases."""
+    if row.hidden or row.fate == NOT_ESTIMABLE:
+        return ""
+    subject, higher, lower = text(row.subject), text(row.higher), text(row.lower)
+    if row.compares == "terms":
+        spec = f".{max(2, 1 - floor(log10(abs(row.original) or 1)))}f"
+        before = f"the contrast ({subject}) is {number(row.original, spec)}"
+        after = f"it is {number(row.released, spec)}"
+    else:
+        spec, unit = (".0f", "") if row.compares == "index" else (".1f", "%")
+        shares = row.original_higher, row.original_lower, row.released_higher, row.released_lower
+        a, b, c, d = (number(share, spec) + unit for share in shares)
+        if row.provenance == SHARED_RULE:  # Its sentence names both groups, so keep to its order.
+            a, b, c, d = (b, a, d, c) if row.sentence.endswith(f" {row.higher}.") else (a, b, c, d)
+            before = f"the {'share' if unit else 'index'} is {a} against {b}"
+        elif row.compares == "columns":
+            before = f"{a} of {subject} are {higher} and {b} are {lower}"
+        else:
+            what = f"share of {subject}" if unit else "index"
+            before = f"the {what} is {a} among {higher} and {b} among {lower}"
+        after = f"the figures are {c} and {d}"
+    before = f"In {origin}, {before}"
+    if row.fate not in FATES:
+        return f"{before} (z = {number(row.z, '.1f')})."
+    under = f"With {method_name(row.method)}" + (
+        ", pooled," if row.imputation == "multiple" else ""
+    )
+    if pd.isna(row.released):
+        return f"{before}. {under} it cannot be estimated."
+    return f"{before}. {under} {after}: {_change(row.retention, row.compares == 'terms')}."
+
+
+def _change(retention: float, model: bool) -> str:
+    what = "the effect" if model else "the gap"
+    if abs(retention) < 0.05:
+        return f"{what} all but vanishes"
+    if retention < 0:
+        return f"{what} is reversed"
+    if retention > 1.05:
+        return f"{what} is {retention:.2f} times its original size"
+    return f"{what} is {retention:.0%} of its original size"
+
+
+def _releases(finding: pd.DataFrame, methods: Sequence[str]) -> str:
+    """How often a single release keeps a finding, with resampling to show what noise alone does."""
+    singles = finding[finding.imputation == "single"]
+    fates: dict[str, list[str]] = {}
+    for method, fate in zip(singles.method, singles.fate, strict=True):
+        fates.setdefault(method, []).append(fate)
+    lead = fates[methods[0]]
+    others = [
+        f"{fates[method].count(HOLDS)} of {len(fates[method])} with {method_name(method)}"
+        for method in dict.fromkeys([*methods, NOISE])
+        if method in fates and method != methods[0]
+    ]
+    rest = f" It holds in {listing(others)}." if others else ""
+    if len(lead) == 1:
+        return rest
+    lost = f" and is lost in {lead.count(LOST)}" if LOST in lead else ""
+    held = lead.count(HOLDS) or "none"
+    return f" Of the {len(lead)} single releases, it holds in {held}{lost}.{rest}"

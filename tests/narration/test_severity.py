@@ -1,0 +1,81 @@
+import pandas as pd
+import pytest
+
+from replication.estimation.tables import percentages
+from replication.narration.severity import harm_or_noise, narrative, verdict
+from replication.rating.assessment import assess
+from replication.rating.findings import Exhibit, Finding, Group, RowGap
+from replication.reading.study import Study
+
+METHODS = ["cart-2020"]
+
+
+def people(ill_tenants, ill_owners=100):
+    return pd.DataFrame(
+        {"ill": [ill_tenants, ill_owners], "well": [1000 - ill_tenants, 1000 - ill_owners]},
+        ["tenants", "owners"],
+    )
+
+
+def assessed(released, resampled=(300, 300), original=300, sentence="Tenants are ill more"):
+    gap = RowGap(*(Group(name, [name]) for name in ("ill", "tenants", "owners")))
+    exhibit = Exhibit("Table 1", "Illness", percentages, [Finding(sentence, gap)])
+    methods = {"cart-2020": map(people, released), "bootstrap": map(people, resampled)}
+    return assess([exhibit], people(original), methods, Study("", ()))
+
+
+def story(assessment, simulated=False):
+    return narrative(assessment, "Table 1", METHODS, simulated, brief=False).replace("\\", "")
+
+
+@pytest.mark.parametrize(
+    ("released", "phrases"),
+    [
+        ((290, 310), ["**No effect**", "would still conclude:", "30.0% and 10.0%", "100% of its"]),
+        ((200, 200), ["**Moderate**", "different emphasis", "20.0% and 10.0%", "50% of its"]),
+        ((500, 500), ["**Moderate**", "2.00 times its"]),
+        ((50, 50), ["**Severe**", "no longer conclude", "reversed", "in none and is lost in 2"]),
+        ((150, 450), ["**Severe**", "Pooling the releases makes that No effect"]),
+    ],
+)
+def test_the_words_follow_the_numbers(released, phrases):
+    words = story(assessed(released))
+    assert "30.0% among tenants and 10.0% among owners" in words
+    assert [phrase for phrase in phrases if phrase not in words] == []
+
+
+def test_no_worse_than_resampling_is_said_only_when_it_is_true():
+    noisy, steady = assessed((200, 200), resampled=(200, 200)), assessed((200, 200))
+    assert "no worse than resampling" in story(noisy)
+    assert "no worse than resampling" in verdict(noisy, METHODS)
+    assert "no worse" not in story(steady) + verdict(steady, METHODS)
+    assert "noise alone could explain" in harm_or_noise(noisy.findings, METHODS)
+    assert "more than noise" in harm_or_noise(steady.findings, METHODS)
+
+
+def test_the_verdict_counts_the_releases_that_an_average_hides():
+    words = verdict(assessed((300, 300, 300, 300, 100)), METHODS)
+    assert "the rating is No effect" in words
+    assert "lost in 1 of the 5 releases" in words
+
+
+def test_a_weak_finding_is_shown_but_not_rated():
+    weak = assessed((110, 110), original=110)
+    assert "too weak" in story(weak)
+    assert verdict(weak, METHODS).startswith("**Not rated.**")
+
+
+def test_simulated_numbers_say_so_and_a_users_sentence_stays_text():
+    assessment = assessed((100,), sentence="<b>x</b> costs $5 {ref}`a`")
+    assert "In the simulated original" in story(assessment, simulated=True)
+    assert r"\<b\>x\<\/b\> costs \$5 \{ref\}" in verdict(assessment, METHODS)
+
+
+def test_a_hidden_finding_has_a_fate_but_no_sentence_or_share():
+    gap = RowGap(*(Group(name, [name]) for name in ("ill", "owners", "tenants")))
+    exhibit = Exhibit("Table 1", "Illness", percentages, [Finding("Secret", gap)])
+    assessment = assess([exhibit], people(7), {"cart-2020": [people(100)]}, Study("", ()))
+    words = story(assessment) + verdict(assessment, METHODS)
+    assert "no longer conclude" in words
+    assert "Secret" not in words
+    assert "%" not in words
