@@ -10,7 +10,7 @@
 #
 # Which older people in Sheffield have a car in their household?
 # {cite:t}`gardiner1996` answered with a small logistic regression on one city.
-# The relationships in it are not peculiar to Sheffield, so a synthesiser can learn them from the whole country.
+# The relationships in it are unlikely to be peculiar to Sheffield, so a synthesiser may learn them from the whole country.
 # That makes it a useful contrast with the chapters about small groups.
 
 # %% tags=["parameters"]
@@ -152,7 +152,7 @@ rated.narrate("Table 4")
 #
 # The number of cars is synthesised after age and tenure, so its tree can use both directly.
 # Sex and illness come later still, and their links with cars must be carried by their own trees.
-# Illness is a minority at most ages, so pruning by the most common answer gives its tree little reason to split on cars.
+# `cart-2020` keeps a split on cars only where it changes the most common answer, so a modest link with either can fade.
 #
 # Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 

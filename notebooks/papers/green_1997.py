@@ -165,7 +165,7 @@ rated.narrate("Table 4.6")
 # ## Harm or noise?
 #
 # Hours, occupation and industry are all synthesised before ethnic group, and sex long after it.
-# Each finding is thus a three-way association that no single tree is asked to keep.
+# Each finding is thus a three-way association that has to survive more than one tree.
 # Birthplace can carry part of it, but only for groups that one country of birth picks out.
 #
 # Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.

@@ -99,6 +99,9 @@ class Rated:
             "." if pd.isna(about["size"]) else f" ({count(about['size'], 'original record')})."
         )
         caption += f" {KEYS.get(plot, '')}"
+        large = cells.row.nunique() > draw.MOST_ROWS or cells.column.nunique() > draw.MOST_COLUMNS
+        if large and plot is draw.dots:
+            caption += " Only the rows and columns that moved most are drawn."
         if cells.hidden.any():
             caption += " Small cells, and some that would reveal them, are hidden."
         alt = (

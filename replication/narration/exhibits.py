@@ -8,21 +8,21 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from replication.narration import style
 from replication.rating.severity import FATES, MODERATE, NO_EFFECT, SEVERE, Thresholds, average
 
 ORIGINAL = "original"
-MOST_ROWS, MOST_PANELS = 40, 6
+MOST_ROWS, MOST_COLUMNS, PANELS_ACROSS = 40, 12, 6
 SCORES = {"roe": "ROE", "cio_raab": "CIO", "cio_reiter": "CIO, Reiter"}
 
 
 def dots(cells: pd.DataFrame, unit: str) -> Figure:
     """A panel for each column: the original's interval, above each method's mean and range."""
-    rows, columns = _shown(cells, "row", MOST_ROWS), _shown(cells, "column", 2 * MOST_PANELS)
+    rows, columns = _shown(cells, "row", MOST_ROWS), _shown(cells, "column", MOST_COLUMNS)
     methods = cells.method.unique()
-    tiers = -(-len(columns) // MOST_PANELS)
+    tiers = -(-len(columns) // PANELS_ACROSS)
     height = 1 + tiers * (0.35 + len(rows) * (0.04 + 0.075 * len(methods)))
     across = -(-len(columns) // tiers)
     figure = plt.figure(figsize=(style.WIDTH, height))
@@ -39,7 +39,8 @@ def dots(cells: pd.DataFrame, unit: str) -> Figure:
             axis.plot(one.value, y, linestyle="", markersize=3.5, clip_on=False, **look)
         axis.axvline(0, color=style.GREY, linewidth=0.8)
         axis.set_xlim(left=None if (panel.least < 0).any() else 0)
-        axis.xaxis.set_major_locator(MaxNLocator(3 if across > 3 else 6))
+        ticks = MaxNLocator(3 if across > 3 else 6) if panel.value.notna().any() else NullLocator()
+        axis.xaxis.set_major_locator(ticks)
         if len(columns) > 1:
             axis.set_title(fill(column, 64 // across, break_long_words=False), fontsize=8.5)
         _label_rows(axis, rows, named=place % across == 0, hidden=panel.row[panel.hidden])

@@ -75,8 +75,12 @@ def narrative(
         f"For {method_name(method)}, {row.estimated} of {count(row.releases, 'release')} could be "
         f"estimated in full ({text(row.why)})."
         for method, row in single[single.why != ""].iterrows()
-        if method in methods
+        if method in methods and row.cells
     ]
+    terms = assessment.estimates.query("exhibit == @exhibit and method == 'original' and why != ''")
+    if len(terms):
+        named = listing(f"{text(term.row)} ({term.why})" for term in terms.itertuples())
+        lines.append(f"The original data give no estimate, and so there is no score, for {named}.")
     found = pooled(findings, methods[0])
     folded = (found.role != "headline") & brief
     origin = "the simulated original" if simulated else "the original data"

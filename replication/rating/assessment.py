@@ -12,6 +12,7 @@ from replication.estimation.combining import combine
 from replication.estimation.estimates import Estimates
 from replication.estimation.overlap import Z, interval_overlap, ratio_of_estimates
 from replication.estimation.own import labels
+from replication.estimation.regression import Model
 from replication.estimation.tables import Table
 from replication.rating.choosing import choose
 from replication.rating.disclosure import Hidden, hide
@@ -34,7 +35,7 @@ COLUMNS = {
     "findings": "exhibit finding sentence role provenance method imputation release fate retention "
     "original released z hidden group group_size compares subject higher lower "
     "original_higher original_lower released_higher released_lower",
-    "estimates": "exhibit method row column value margin least most hidden",
+    "estimates": "exhibit method row column value margin least most hidden why",
 }
 
 
@@ -50,7 +51,8 @@ class Assessment(NamedTuple):
     """A row for each finding and release, and one with no `release` for the releases pooled."""
     estimates: pd.DataFrame
     """A row for each cell or term and method, "original" included: the pooled `value`, the
-    `margin` of its 95% interval, and the `least` and `most` that a single release gave."""
+    `margin` of its 95% interval, and the `least` and `most` that a single release gave.
+    `why` is the reason, if the original itself gives no estimate."""
 
 
 class Baseline(NamedTuple):
@@ -214,8 +216,10 @@ def _cells(
         "least": np.fmin.reduce(values),
         "most": np.fmax.reduce(values),
     }
+    reasons = base.estimates.reasons if isinstance(base.estimates, Model) else {}
+    why = [reasons.get(code, "") for code in base.estimates.records.index]
     return [
-        {"exhibit": base.exhibit.name, "method": method, "hidden": hidden[i, j]}
+        {"exhibit": base.exhibit.name, "method": method, "hidden": hidden[i, j], "why": why[i]}
         | {"row": base.rows[i], "column": base.columns[kept[j]]}
         | {name: np.nan if hidden[i, j] else grid[i, j] for name, grid in numbers.items()}
         for i, j in np.argwhere(~unnamed)

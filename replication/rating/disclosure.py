@@ -80,6 +80,10 @@ def _blocks(table: Table) -> list[np.ndarray]:
 def _complement(counts: np.ndarray, price: np.ndarray, cells: np.ndarray) -> np.ndarray:
     """Hide more cells, the cheapest that will do, so that the margins give none back."""
     cells = cells.copy()
+    # One percentage can betray its row's base, and the other bases that of a rare row.
+    gone = cells.all(axis=1)
+    if not gone.all() and gone.any() and counts[gone].sum() < SMALLEST_SHOWN:
+        cells[np.where(gone, np.inf, price.sum(axis=1)).argmin()] = True
     # Rows and columns together can pin a cell down, unless it is a corner of a hidden rectangle.
     marks = cells.astype(float)
     paths = marks @ (marks.T @ marks) - marks.sum(axis=0) - marks.sum(axis=1, keepdims=True) + 1

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from replication.estimation.regression import regression
 from replication.estimation.tables import percentages
 from replication.narration.severity import harm_or_noise, narrative, verdict
 from replication.rating.assessment import assess
@@ -69,6 +70,13 @@ def test_simulated_numbers_say_so_and_a_users_sentence_stays_text():
     assessment = assessed((100,), sentence="<b>x</b> costs $5 {ref}`a`")
     assert "In the simulated original" in story(assessment, simulated=True)
     assert r"\<b\>x\<\/b\> costs \$5 \{ref\}" in verdict(assessment, METHODS)
+
+
+def test_a_term_that_the_original_cannot_estimate_is_named():
+    cells = pd.DataFrame({"y": [0, 1, 1], "b": [0, 0, 1]})
+    exhibit = Exhibit("Table 1", "", lambda d: regression(d.y, d[["b"]]))
+    assessment = assess([exhibit], cells, {"cart-2020": [cells]}, Study("", ()), protected=False)
+    assert "no score, for b (separated)" in story(assessment)
 
 
 def test_a_hidden_finding_has_a_fate_but_no_sentence_or_share():

@@ -27,6 +27,8 @@ def test_the_margins_and_the_cells_shown_give_no_hidden_cell_back(counts):
     for axis in 0, 1:
         partly = cells.any(axis) & ~cells.all(axis)
         assert ((counts * cells).sum(axis)[partly] >= 10).all()
+    gone = cells.all(axis=1)
+    assert gone.all() or not gone.any() or counts[gone].sum() >= 10
     if cells.any():
         rows, columns = np.nonzero(cells)
         margins = np.vstack([np.eye(6)[rows].T, np.eye(6)[columns].T])
@@ -35,6 +37,11 @@ def test_the_margins_and_the_cells_shown_give_no_hidden_cell_back(counts):
 
 def test_open_data_hides_nothing():
     assert not hide(percentages(pd.DataFrame([[1, 2], [3, 4]])), protected=False).cells.any()
+
+
+def test_a_rare_rows_size_is_not_the_total_less_the_rows_shown():
+    counts = pd.DataFrame([[1, 1, 1, 1], [20, 20, 900, 900], [900, 900, 20, 20], [500] * 4])
+    assert hide(percentages(counts), True).cells.all(axis=1).sum() == 2
 
 
 def test_a_total_row_is_no_cover_for_a_small_cell():
