@@ -190,12 +190,14 @@ chapter.figure(
 #
 # {cite:t}`elliot2023` leave this question open.
 # Here the experiment is repeated on the smaller population, with each synthesiser's first release.
+# Fractions under 1% are left out, since so few small samples would show only noise.
 
 # %%
 populations = {"original": people} | {name: made[name][0] for name in synthesisers}
+larger = [fraction for fraction in fractions if fraction >= 0.01] or fractions
 results = summarise(
     {
-        name: score_samples(members, design, fractions, small_samples, seed)
+        name: score_samples(members, design, larger, small_samples, seed)
         for name, members in populations.items()
     }
 )

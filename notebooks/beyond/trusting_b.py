@@ -53,7 +53,7 @@ chapter = Chapter("trusting_b", data, study, synthetic, seed, quick, build)
 # - **Synthesise twice.** Treat the grown population as the truth, and repeat the whole experiment on it. The bias of that second round can be seen, so subtract it from the first.
 #
 # Larger leaves are the attempt on trial.
-# They did best, at this leaf size, among the settings and corrections tried on the American Community Survey (ACS) excerpts, and were fixed before any other data were tried.
+# At this leaf size, they did best in a small pilot of several settings and corrections on the American Community Survey (ACS) excerpts, and were fixed before any other data were tried.
 # So a build on the ACS excerpts is no test of them, and a build on anything else is.
 
 # %%

@@ -82,6 +82,13 @@ say(
     + " ".join(dict.fromkeys(whole["undefined"].get(name, "") for name in ("marginal_tcap", "cio")))
 )
 here = "Here, on simulated data" if chapter.simulated else "Here"
+
+
+def smallest_category(target):
+    """A baseline can give back the size of a rare category, so protected data may not show it."""
+    return population.groupby(target, dropna=False).size().min()
+
+
 facts = {
     "Utility": (whole["utility"], "expA_utility"),
     "TCAP": (whole["tcap"], None),
@@ -93,6 +100,7 @@ facts = {
             f"baseline_{row['target']}",
         )
         for row in whole["targets"]
+        if not chapter.source.protected or smallest_category(row["target"]) >= SMALLEST_SHOWN
     },
     "Coverage: share of people matched": (whole["coverage"], None),
 }
@@ -204,9 +212,10 @@ similar = show.all_similar([utility, risk])
 answer = {
     True: "Yes: samples of the synthetic population behave like samples of the original.",
     False: "Not within the margin: samples of the synthetic population differ from the original's.",
-    None: "Borderline: the gap between the two populations is too near the margin to call.",
+    None: "Too close to call: the largest gap between the two populations is within sampling noise of the margin.",
 }[similar]
-answer = answer if utility.cells else "These data are too few to sample from."
+if similar is None and not risk.cells:
+    answer = "These data give no risk to compare, so the question stays open."
 chapter.verdict(f"**{answer}**\n\n- {utility.sentence}\n- {risk.sentence}")
 chapter.conclude(
     "Samples of a population synthesised from the whole original have the utility and risk of real samples.",

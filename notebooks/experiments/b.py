@@ -148,7 +148,7 @@ chapter.figure(
 mostly_higher = risk.higher >= 0.75 * risk.cells
 overstates = None if risk.similar is None else not risk.similar and risk.worst > 0 and mostly_higher
 if not risk.cells:
-    answer = "These data give no risk to compare."
+    answer = "These data give no risk to compare. " + show.small_sources(len(population), sources)
 elif overstates:
     answer = "A population grown from a small sample overstates the risk of samples."
 else:
@@ -157,7 +157,7 @@ else:
         False: "A population grown from a small sample misjudges the risk of samples.",
         None: "These samples cannot settle whether the risk is biased.",
     }[risk.similar]
-chapter.verdict(f"**{answer}**\n\n- {risk.sentence}\n- {utility.sentence}")
+chapter.verdict(f"**{answer.strip()}**\n\n- {risk.sentence}\n- {utility.sentence}")
 chapter.conclude(
     "A population synthesised from a small sample overstates the risk of samples.",
     overstates,

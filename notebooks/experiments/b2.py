@@ -143,7 +143,9 @@ chapter.figure(
 # %% tags=["narrative"]
 little = None if pd.isna(gain) else bool(abs(gain) <= margin)
 if little is None:
-    answer = "**These data give no risk to compare.**"
+    answer = "**These data give no risk to compare.** " + show.small_sources(
+        len(population), sources
+    )
 else:
     effect = "makes little difference to" if little else "reduces" if gain > 0 else "increases"
     answer = (

@@ -63,9 +63,9 @@ def largest_gap(results: pd.DataFrame, measure: str, margin: float) -> Gap:
 
 
 def all_similar(gaps: Sequence[Gap]) -> bool | None:
-    """Whether every measure that is defined is similar."""
-    judged = [gap.similar for gap in gaps if gap.cells]
-    return False if False in judged else True if judged and all(judged) else None
+    """False if any measure differs, and None if any other is undefined or undecided."""
+    judged = [gap.similar for gap in gaps]
+    return False if False in judged else all(judged) or None
 
 
 def small_sources(records: int, sources: Sequence[float]) -> str:

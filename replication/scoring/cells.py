@@ -14,6 +14,8 @@ from numba import njit
 from replication.reading.coding import encode
 
 CHUNK = 1 << 11
+LOOKUP = 1 << 16
+"""So many levels, which is more than any variable's categories, always keep their order."""
 
 
 class Column(NamedTuple):
@@ -45,7 +47,7 @@ class Stack(NamedTuple):
 class Cells(NamedTuple):
     """Several tables laid end to end: table `t` has the cells from `bounds[t]` to `bounds[t + 1]`.
 
-    A row of `layout` is a table's first cell, its two columns of `codes`, and its width.
+    A row of `layout` is a table's first cell, its two rows of `codes`, and its width.
     """
 
     codes: np.ndarray
@@ -56,8 +58,8 @@ class Cells(NamedTuple):
     def tally(self, rows: Rows) -> np.ndarray:
         counts = np.zeros(self.bounds[-1], dtype=np.int32)
         for start in range(0, len(rows.positions), CHUNK):
-            chunk = self.codes.take(rows.positions[start : start + CHUNK], axis=0)
-            _tally(chunk.T.astype(np.uint32, order="C"), self.layout, counts)
+            chunk = self.codes.take(rows.positions[start : start + CHUNK], axis=1)
+            _tally(chunk.astype(np.uint32), self.layout, counts)
         return np.subtract(self.original, counts, out=counts) if rows.left_out else counts
 
 
@@ -81,7 +83,7 @@ def lay_out(tables: Sequence[Sequence[Column]], original_size: int) -> Cells:
         (start, place[id(table[0])], place[id(table[-1])], width)
         for start, table, width in zip(bounds, tables, widths, strict=False)
     ]
-    codes = np.ascontiguousarray(np.stack([column.codes for column in columns]).T)
+    codes = np.stack([column.codes for column in columns])
     cells = Cells(codes, np.array(layout, dtype=np.uint32), bounds, np.empty(0))
     return cells._replace(original=cells.tally(Rows(np.arange(original_size))))
 
@@ -108,9 +110,9 @@ def examples(column: Column) -> np.ndarray:
 
 
 def _occupied(codes: np.ndarray, levels: int) -> Column:
-    """Renumber the levels that occur, in order, in the narrowest type that holds them."""
-    if levels > 4 * len(codes):
-        seen, codes = np.unique(codes, return_inverse=True)
+    """Renumber the levels that occur, in the narrowest type that holds them."""
+    if levels > max(4 * len(codes), LOOKUP):
+        codes, seen = pd.factorize(codes)
         return Column(codes.astype(np.min_scalar_type(len(seen))), len(seen))
     occurs = np.zeros(levels, dtype=bool)
     occurs[codes] = True

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -231,3 +232,15 @@ def test_the_pmse_ratio_is_near_one_for_a_correct_synthesiser(town, rows):
     draws = (original.sample(rows, replace=True, random_state=seed) for seed in range(20))
     ratios = [score_release(original, draw, study)["pmse_ratio"] for draw in draws]
     assert np.mean(ratios) == pytest.approx(1, abs=0.12)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_tiny_files_give_scores_in_range_or_a_reason(town, seed):
+    original, release = town(seed, 1 + seed), town(seed + 100, 1 + seed * 7 % 23)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        scores = score_release(original, release, TOWN)
+    for name in ("utility", "roc_one_way", "roc_two_way", "cio", "tcap", "copied_uniques"):
+        assert name in scores["undefined"] if scores[name] is None else 0 <= scores[name] <= 1
+    assert scores["absent_terms"] + scores["separated_terms"] <= scores["terms"]
+    assert score_release(original, original, TOWN)["utility"] == pytest.approx(1, abs=1e-3)

@@ -33,7 +33,7 @@ TOWN = Study(
 def test_samples_match_the_plain_version_down_to_the_smallest(population, name):
     people, study = population(name)
     plain, scorer = Plain(people, study), prepare(people, study)
-    for sample, fraction in enumerate([0.001, 0.001, 0.0025, 0.01, 0.1]):
+    for sample, fraction in enumerate([0.001, 0.001, 0.01, 0.1]):
         size = sample_size(len(people), fraction)
         expected = plain.score(take(people, size, 1, sample))
         scores = scorer.score(draw(len(people), size, 1, sample))

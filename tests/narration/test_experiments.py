@@ -1,0 +1,36 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+from replication.narration import experiments as show
+
+
+@pytest.mark.parametrize(
+    ("bias", "error", "similar"),
+    [(-0.02, 0.1, True), (-0.03, 0.001, False), (0.03, 0.01, None), (np.nan, np.nan, None)],
+)
+def test_a_gap_outside_the_margin_counts_only_beyond_noise(bias, error, similar):
+    results = pd.DataFrame(
+        {"population": "synthetic", "fraction": [0.5], "tcap_bias": bias, "tcap_bias_se": error}
+    )
+    gap = show.largest_gap(results, "tcap", 0.02)
+    assert gap.similar is show.all_similar([gap, gap._replace(similar=True)]) is similar
+
+
+def test_the_printed_appendices_give_the_biases_of_experiment_b():
+    rows = show.printed("C", "D").set_index(["population", "fraction"])
+    assert rows.marginal_tcap_bias["from_1pct", 0.04] == pytest.approx(0.558 - 0.398)
+    assert rows.utility_mae["from_5pct", 0.0025] == 0.0092
+    assert (rows.marginal_tcap_bias > 0).sum() == 110
+
+
+def test_printed_results_never_share_a_panel_with_simulated_ones():
+    ours = show.printed("B").assign(marginal_tcap=0.0)
+    figure = show.ru_map(show.beside(ours, show.printed("B"), simulated=True))
+    highest = {
+        a.get_title() or a.get_title("left"): max(max(x.get_ydata()) for x in a.lines)
+        for a in figure.axes
+    }
+    plt.close(figure)
+    assert highest == {show.AS_PUBLISHED: 0.995, "Here, on simulated data": 0}
