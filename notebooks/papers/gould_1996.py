@@ -10,7 +10,7 @@
 #
 # Is long-term illness a matter of who people are, or also of where they live?
 # {cite:t}`gould1996` fitted a multilevel model, with people nested in the 278 areas of the SAR.
-# It is the only exhibit in the book whose conclusion is about a variance: that areas still differ once age, sex and ethnicity are allowed for.
+# Alone among the nine papers, it turns on a variance: whether areas still differ once age, sex and ethnicity are allowed for.
 # The 2020 paper's tables date this work 2000, and its references 1996.
 
 # %% tags=["parameters"]

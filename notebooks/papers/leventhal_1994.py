@@ -77,11 +77,11 @@ def profile(people, variable, groups=None):
 # As in the 2020 paper, an index is scored by ROE only.
 
 # %%
-ETHNICITY = {"White": [1], "Minorities": range(2, 11)}
+ETHNICITY = {"White": [1], "Minority": range(2, 11)}
 CHARTS = [
     ("region", "REGIONP", None, "adults in the region “{}”"),
     ("marital status", "MSTATUS", None, "“{}” adults"),
-    ("ethnic group", "ETHGROUP", ETHNICITY, "“{}” adults"),
+    ("ethnic group", "ETHGROUP", ETHNICITY, "{} adults"),
     ("social class", "SOCLASS", None, "adults in the class “{}”"),
     ("socio-economic group", "SEGROUP", None, "adults in the group “{}”"),
     ("central heating", "CENHEAT", None, "adults whose heating is “{}”"),
@@ -159,9 +159,9 @@ rated.narrate("Figure 7")
 # %% [markdown]
 # ## Harm or noise?
 #
-# Much of each profile follows from the target's definition.
-# People of 55 and over are seldom single, and people in work have a class and often a car.
-# Such links change the most common answer, which is what `cart-2020` keeps; differences between regions or kinds of heating are subtler.
+# Part of each profile follows from the target's definition: being old enough, in work and a home owner goes with a marital status, a class and a car.
+# `cart-2020` keeps links that are strong enough to change the most common answer.
+# A difference between regions, or kinds of heating, may be real and yet too slight for that.
 #
 # Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 

@@ -12,7 +12,7 @@ from replication.chapters.run import OUTSIDE
 from replication.errors import InputError, suggestion
 from replication.narration import exhibits as draw
 from replication.narration import severity as words
-from replication.narration.prose import count, say, text
+from replication.narration.prose import count, listing, say, text
 from replication.rating.assessment import assess
 from replication.rating.findings import Exhibit
 from replication.rating.severity import FATES, NOT_RATED, Thresholds
@@ -54,6 +54,7 @@ class Rated:
         self.chapter, self.thresholds = chapter, Thresholds(*thresholds)
         self.featured = [name for name in names if kinds[name] == "synthesiser"] or names[:1]
         self.controls = [name for name in names if kinds[name] == "control"]
+        self.comparators = [name for name in names if kinds[name] == "comparator"]
         self.assessment = assess(
             exhibits,
             chapter.people,
@@ -61,7 +62,7 @@ class Rated:
             chapter.study,
             thresholds=self.thresholds,
             protected=chapter.source.protected,
-            ordinary=[name for name in names if kinds[name] == "comparator"],
+            ordinary=self.comparators,
         )
         self.ratings, self.releases, self.findings, self.estimates = self.assessment
         self.printed = _printed(printed_as)
@@ -140,7 +141,9 @@ class Rated:
         several = self.ratings.exhibit.nunique() > 1
         caption = "**Ratings and scores" + ", averaged over the exhibits" * several
         caption += ".** “Single” scores each release and averages; “pooled” combines the releases "
-        caption += "first. CIO uses Raab's variance unless it says Reiter's."
+        caption += "first."
+        if self.ratings.cio_raab.notna().any():
+            caption += " CIO uses Raab's variance unless it says Reiter's."
         self.chapter.table(draw.scorecard(both, ["method"]), "ratings", caption, ".2f")
         say(self._remarks())
         if several:
@@ -178,6 +181,11 @@ class Rated:
             lines.append("The published ratings are the authors' judgement; ours come from a rule.")
             if self.chapter.source.kind != "sar":
                 lines.append("They are also of different data, so agreement is no confirmation.")
+        if self.comparators:
+            names = listing(map(words.method_name, self.comparators))
+            lines.append(
+                f"Masking real records ({names}) gives one release, with its usual variance."
+            )
         rows = self.ratings[self.ratings.method == self.featured[0]].dropna(subset="fallbacks")
         if rows.cells.sum():
             lines.append(

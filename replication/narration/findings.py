@@ -100,14 +100,17 @@ def _releases(finding: pd.DataFrame, methods: Sequence[str]) -> str:
     for method, fate in zip(singles.method, singles.fate, strict=True):
         fates.setdefault(method, []).append(fate)
     lead = fates[methods[0]]
-    others = [
+    others = [method for method in dict.fromkeys([*methods, NOISE]) if method in fates][1:]
+    if len(lead) > 1 and all(set(fates[method]) == {HOLDS} for method in [methods[0], *others]):
+        alike = f", as it does with {listing(map(method_name, others))}" if others else ""
+        return f" It holds in all {len(lead)} single releases{alike}."
+    tallies = listing(
         f"{fates[method].count(HOLDS)} of {len(fates[method])} with {method_name(method)}"
-        for method in dict.fromkeys([*methods, NOISE])
-        if method in fates and method != methods[0]
-    ]
-    rest = f" It holds in {listing(others)}." if others else ""
+        for method in others
+    )
+    rest = f" It holds in {tallies}." if others else ""
     if len(lead) == 1:
         return rest
-    lost = f" and is lost in {lead.count(LOST)}" if LOST in lead else ""
     held = lead.count(HOLDS) or "none"
+    lost = f" and is lost in {lead.count(LOST)}" if LOST in lead else ""
     return f" Of the {len(lead)} single releases, it holds in {held}{lost}.{rest}"

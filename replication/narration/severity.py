@@ -37,13 +37,10 @@ def verdict(assessment: Assessment, methods: Sequence[str]) -> str:
         return "**Not rated.** The original data support no finding at the 95% level."
     single = ratings[(ratings.method == lead) & (ratings.imputation == "single")]
     hardest = single[single.severity == worst(single.severity)].nlargest(1, "lost_headline").iloc[0]
-    fates = counted.fate.value_counts().reindex(FATES, fill_value=0)
-    outcomes = [f"{n} {VERBS[fate][n > 1]}" for fate, n in fates.items() if n]
     lines = [
         f"**{_rating(ratings, lead)}**",
         f"The original data support {count(len(counted), 'finding')}, of which "
-        + ("all " if len(outcomes) == 1 and len(counted) > 1 else "")
-        + listing(outcomes)
+        + _outcomes(counted.fate)
         + (" when the releases are pooled." if hardest.releases > 1 else "."),
     ]
     if len(single) == 1 or (hardest.severity == NO_EFFECT and not hardest.lost_headline):
@@ -86,6 +83,8 @@ def narrative(
     origin = "the simulated original" if simulated else "the original data"
     shown, more = (by_fate(found[part], findings, methods, origin) for part in (~folded, folded))
     title = f"{text(exhibit)}: {count(folded.sum(), 'supporting finding')}"
+    if found.fate[folded].isin(FATES).any():
+        title += f", of which {_outcomes(found.fate[folded])}"
     dropdown = f":::{{dropdown}} {title}\n{more}\n:::" if more else ""
     return "\n\n".join(["\n".join(lines), shown, dropdown])
 
@@ -112,7 +111,7 @@ def harm_or_noise(findings: pd.DataFrame, methods: Sequence[str]) -> str:
         f"Resampling keeps {_some(len(harmed), len(failing))}, so that harm is more than noise."
     )
     lines += [
-        f"Switching to {method_name(other)} would save {_some(harmed[other].sum(), len(harmed))}."
+        f"Switching to {method_name(other)} recovers {_some(harmed[other].sum(), len(harmed))}."
         for other in methods[1:]
     ]
     return "\n".join(lines)
@@ -171,9 +170,18 @@ def _controls(ratings: pd.DataFrame, methods: Sequence[str]) -> str:
     return f"For comparison, {', and '.join(controls)}." if controls else ""
 
 
+def _outcomes(fates: pd.Series) -> str:
+    tally = {fate: int((fates == fate).sum()) for fate in FATES}
+    return listing(
+        f"{'all ' * (1 < n == len(fates))}{n} {VERBS[fate][n > 1]}"
+        for fate, n in tally.items()
+        if n
+    )
+
+
 def _some(part: int, whole: int) -> str:
     if whole == 1:
-        return "that one" if part else "nothing"
+        return "it" if part else "nothing"
     return {0: "none of those", whole: "all of those"}.get(part, f"{part} of those")
 
 

@@ -54,8 +54,10 @@ def _cells(table: Estimates, study: Study, wording: Wording | None) -> Iterator[
     row_names, column_names = labels(rows, study), labels(columns, study)
     words = wording or Wording(_titled(columns, study), _titled(rows, study), "everyone else")
     offering = np.flatnonzero(eligible.any(axis=1))
-    # With two rows, each would offer the other's finding back to front.
-    for row in offering[:1] if len(rows) == 2 else offering:
+    # With two rows, each would offer the other's finding back to front: the smaller speaks.
+    if len(rows) == 2:
+        offering = offering[np.argsort(counts[offering].sum(axis=1))[:1]]
+    for row in offering:
         column = np.lexsort((counts[row], -gap[row]))[0]
         cell = Group(words.column.replace("{}", column_names[column]), [columns[column]])
         group = Group(words.row.replace("{}", row_names[row]), [rows[row]])

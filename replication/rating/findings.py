@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -49,11 +49,12 @@ class RowGap:
     higher: Group
     lower: Group
 
-    def describe(self, original: Measured) -> dict[str, str]:
-        """Words for a narrative. The finding is taken to be about the smaller `group`."""
-        smaller = self.higher if original.higher_base <= original.lower_base else self.lower
-        sides = {"higher": self.higher.name, "lower": self.lower.name}
-        return {"compares": "rows", "subject": self.columns.name, "group": smaller.name} | sides
+    def describe(self, original: Measured) -> dict[str, Any]:
+        """Words for a narrative. The finding's `group` is the smaller of those that it names."""
+        bases = (self.higher, original.higher_base), (self.lower, original.lower_base)
+        group, size = min(bases, key=lambda side: (side[0].outside, side[1]))
+        words = {"subject": self.columns.name, "higher": self.higher.name, "lower": self.lower.name}
+        return {"compares": "rows", "group": group.name, "group_size": size, **words}
 
     @property
     def sides(self) -> tuple[tuple[Group, Group], ...]:
@@ -73,9 +74,10 @@ class ColumnGap:
     higher: Group
     lower: Group
 
-    def describe(self, original: Measured) -> dict[str, str]:
-        sides = {"higher": self.higher.name, "lower": self.lower.name}
-        return {"compares": "columns", "subject": self.rows.name, "group": self.rows.name} | sides
+    def describe(self, original: Measured) -> dict[str, Any]:
+        words = {"subject": self.rows.name, "higher": self.higher.name, "lower": self.lower.name}
+        group = {"group": self.rows.name, "group_size": original.higher_base}
+        return {"compares": "columns", **group, **words}
 
     @property
     def sides(self) -> tuple[tuple[Group, Group], ...]:
@@ -92,7 +94,7 @@ class Terms:
     name: str
     weights: Mapping[str, float]
 
-    def describe(self, original: Measured) -> dict[str, str]:
+    def describe(self, original: Measured) -> dict[str, Any]:
         return {"compares": "terms", "subject": self.name, "group": self.name}
 
     def measure(self, model: Estimates) -> Measured:

@@ -48,7 +48,6 @@ def follow(
             "original": truth.contrast,
             "released": measured.contrast,
             "z": truth.z,
-            "group_size": min(truth.higher_base, truth.lower_base),
             "original_higher": truth.higher,
             "original_lower": truth.lower,
             "released_higher": measured.higher,
