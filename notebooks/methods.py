@@ -1,3 +1,9 @@
+# ---
+# jupyter:
+#   replication:
+#     shows: published figures and toy examples
+# ---
+
 # %% [markdown]
 # # How a conclusion is judged
 #
@@ -69,8 +75,9 @@ TOY = "Toy example, not computed from records"
 # Equation 2 can be negative, and Reiter's rule then falls back on the variance within.
 # With $k$ records in a release and $n$ in the original,
 #
-# $$T^* = \begin{cases} T & \text{if } T \ge 0 \\ (k/n)\,\bar v_m & \text{otherwise} \end{cases} \tag{5}$$
+# $$T^* = \max(0, T) + \delta\,\frac{k}{n}\,\bar v_m \tag{5}$$
 #
+# where $\delta$ is 1 if $T$ is negative, and otherwise 0.
 # Raab, Nowok and Dibben's rule needs no $b_m$, so it serves a single release too:
 #
 # $$T_{\text{Raab}} = \bar v_m \left(1 + \frac{1}{m}\right) \tag{6}$$
@@ -84,20 +91,18 @@ original = rng.binomial(n, 0.2, repeats) / n
 q = rng.binomial(n, original, (10, repeats)) / n
 pooled = combine(q, q * (1 - q) / n)
 
-errors = pd.Series(
+variances = pd.Series(
     {
-        "True: the spread of equation 1 over the repeats": pooled.estimate.std(),
-        "Reiter (equation 5), when it does not fall back": np.sqrt(
-            pooled.reiter[~pooled.fell_back].mean()
-        ),
-        "Reiter (equation 5), when it falls back": np.sqrt(pooled.reiter[pooled.fell_back].mean()),
-        "Raab (equation 6)": np.sqrt(pooled.raab.mean()),
+        "The truth: equation 1's spread over the repeats": pooled.estimate.var(),
+        "Reiter, when equation 2 is positive": pooled.reiter[~pooled.fell_back].mean(),
+        "Reiter, when it falls back": pooled.reiter[pooled.fell_back].mean(),
+        "Raab": pooled.raab.mean(),
     }
 )
 
 # %% tags=["narrative"]
 chapter.table(
-    (100 * errors).rename_axis("Rule").to_frame("Standard error (points)"),
+    (100 * variances**0.5).rename_axis("Rule").to_frame("Standard error (points)"),
     "combining",
     "**The standard error of a pooled share**, as the root of each rule's mean variance.",
     ".2f",
@@ -163,7 +168,7 @@ say(
 | Under {lost}, which includes a reversal, or not estimable | It is {LOST} |
 
 These thresholds are the parameter `thresholds`.
-{{doc}}`/notebooks/summary` shows how the tally moves with them.
+{{doc}}`The summary </notebooks/summary>` shows how the tally moves with them.
 """
 )
 
@@ -199,7 +204,7 @@ verdicts = {
 # %% tags=["hide-input"]
 figure, axes = plt.subplots(1, 4, figsize=(style.WIDTH, 2.6))
 for axis, (name, table) in zip(axes, panels.items(), strict=True):
-    axis.imshow(table, cmap="Greys", vmin=0, vmax=3)
+    axis.imshow(table, cmap="Greys", vmin=0, vmax=3, aspect="auto")
     for (row, column), value in np.ndenumerate(table):
         axis.text(column, row, f"{value:.2f}", ha="center", va="center")
     axis.set(xticks=[0, 1], xticklabels=table.columns, yticks=[0, 1], yticklabels=table.index)
@@ -209,7 +214,7 @@ for axis, (name, table) in zip(axes, panels.items(), strict=True):
     if name in verdicts:
         kept = " and ".join(map(number, retentions[name]))
         box = {"facecolor": style.SEVERITY[verdicts[name]], "edgecolor": "none"}
-        axis.set_xlabel(f"Retains {kept}\nRule: {verdicts[name]}", bbox=box, labelpad=8)
+        axis.set_xlabel(f"Retains {kept}\nRule: {verdicts[name]}", bbox=box, labelpad=8, size=9)
 chapter.figure(
     figure,
     "figure1",
@@ -252,7 +257,7 @@ Large effects tend to belong to small groups, so the shared rule is a demanding 
 # ### Averaging
 #
 # Ratings are averaged as 0, 1 and 2, with halves rounded up and Not rated left out: first over single releases, then over a paper's exhibits.
-# The paper states no rule, and {doc}`/notebooks/audit` checks this one against its Table 2.
+# The paper states no rule, and {doc}`the audit </notebooks/audit>` checks this one against its Table 2.
 # Averages hide losses, so each is shown with its worst exhibit and the number of releases that lost a headline.
 #
 # Two controls set the scale.
@@ -281,7 +286,7 @@ Large effects tend to belong to small groups, so the shared rule is a demanding 
 # ### CIO cannot tell a near miss from a far one
 
 # %%
-misses = {"A: a near miss": 4.1, "B: a far miss": 14}  # the original is 0, and each SE is 1
+misses = {"A: a near miss": 4.1, "B: a far miss": 14}  # in standard errors
 overlaps = {name: float(interval_overlap(0, 1, at, 1)) for name, at in misses.items()}
 
 # %% tags=["hide-input"]
@@ -423,7 +428,7 @@ chapter.verdict(
     f"This rule gives {agreed} of the {len(verdicts)} ratings in the paper's own example.\n\n"
     f"The two numerical scores answer other questions. A synthesiser with no bias has a CIO of about "
     f"{ideal:.2f}, and one that is out by half a point has {slight[1_000_000]:.2f} on a million "
-    "records. ROE weighs a cell of five people as heavily as a cell of thousands.",
+    "records. ROE weighs a tiny cell as heavily as a large one.",
     title="The answer, from published figures and toy examples",
 )
 

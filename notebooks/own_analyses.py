@@ -29,28 +29,35 @@ methods = [
     "suppression",
     "pram+suppression",
 ]
-add_cart = None  # None adds cart unless the nine papers are in the book; or True, or False
+thorough = None  # adds cart, models and figures; None leaves them out beside the nine papers
 thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
-small_share = 0.01  # a group is small if it holds less than this share of the file
 
 # %% tags=["hide-input"]
+from dataclasses import replace
+
 import matplotlib.pyplot as plt
 
 from replication.chapters import Chapter, count, listing, say, text
 from replication.chapters.ratings import Rated
 from replication.narration import style
+from replication.narration.exhibits import ORIGINAL, dots
 from replication.narration.grid import fate_bars, rating_tally, severity_grid, tally_in_words
 from replication.narration.severity import method_name
 from replication.rating.findings import STUDY_FILE
 from replication.rating.own import own_exhibits
 from replication.rating.severity import FATES, HOLDS, LOST, RATINGS, SEVERE
+from replication.scoring.equivalence import percent
 from replication.synthesis.methods import named
 
 chapter = Chapter("own_analyses", data, study, synthetic, seed, quick, build)
 
-if add_cart is None:
-    add_cart = not chapter.has("sar1991")
-wanted = ["cart"] * bool(add_cart) + [name for name in methods if name != "outside"]
+if thorough is None:
+    thorough = chapter.has("outside") or not chapter.has("sar1991")
+if chapter.study.tables and not thorough:
+    analyses = replace(chapter.study, models=())
+else:
+    analyses = chapter.study
+wanted = ["cart"] * bool(thorough) + [name for name in methods if name != "outside"]
 possible = [name for name in wanted if chapter.study.keys or named(name).kind != "comparator"]
 
 # %% [markdown]
@@ -60,7 +67,7 @@ possible = [name for name in wanted if chapter.study.keys or named(name).kind !=
 # Where the study file states no findings, the shared rule chooses them from the original, before any release is opened.
 
 # %%
-exhibits = own_exhibits(chapter.people, chapter.study)
+exhibits = own_exhibits(chapter.people, analyses)
 rated = Rated(chapter, "The study's own analyses", exhibits, possible, m, thresholds)
 
 ratings = rated.ratings
@@ -73,8 +80,7 @@ lead = rated.featured[0]
 each = singles.drop_duplicates(["exhibit", "finding"])
 stated = (each.provenance == STUDY_FILE).sum()
 lines = [
-    f"The study has {count(len(chapter.study.tables), 'table')} and "
-    f"{count(len(chapter.study.models), 'model')}.",
+    f"We rate {count(len(analyses.tables), 'table')} and {count(len(analyses.models), 'model')}.",
     f"The original supports {count(len(each), 'finding')} in them"
     + f", {stated} of which the study file states" * bool(stated)
     + ".",
@@ -83,10 +89,11 @@ if each.hidden.any():
     lines.append(
         f"Of these, {each.hidden.sum()} would reveal small cells, so we count but never show them."
     )
-if "cart" not in rated_methods and chapter.has("sar1991"):
+if not thorough:
     lines.append(
-        "To save time, this build uses only the releases that the nine papers made; "
-        "`--set add_cart=true` adds `cart`."
+        "To save time, this build uses only the releases that other chapters make, and leaves out "
+        + "the study's models and " * (len(analyses.models) < len(chapter.study.models))
+        + "the figure for each analysis. `--set thorough=true` adds `cart` and the rest."
     )
 if len(possible) < len(wanted):
     lines.append("PRAM and suppression are left out, because the study names no keys.")
@@ -129,52 +136,46 @@ if len(singles):
     )
 
 # %% tags=["narrative"]
-# “CART as in the papers” is each of these that was run. A claim must hold for all of them.
 carts = [method for method in ("cart", "cart-2020") if method in lost]
-
-
-def under(values, spec):
-    return listing(f"{value:{spec}} under {method}" for method, value in values.items())
-
-
-def quoted(words):
-    """Plain evidence, with each method's name set as code."""
-    return " ".join(
-        word.replace(name, method_name(name))
-        if (name := word.strip(",.;:")) in rated_methods
-        else word
-        for word in words.split()
-    )
-
-
-def conclude(claim, holds, evidence):
-    chapter.conclude(claim, holds, evidence)
-    answer = {True: "Yes", False: "No", None: "Undecided"}[holds]
-    return f"**{answer}**: {quoted(evidence)}."
-
-
-NO_EVIDENCE = "no finding counts" if singles.empty else "the methods to compare were not run"
 NOISE = ["bootstrap"] * ("bootstrap" in lost)
+
+
+def conclude(claim, outcomes, evidence):
+    """Record and word a claim, given its truth under each CART that can decide it."""
+    true = [method for method, holds in outcomes.items() if holds]
+    if not outcomes:
+        holds, answer = None, "Undecided"
+    elif len(true) in (0, len(outcomes)):
+        holds, answer = bool(true), "Yes" if true else "No"
+    else:
+        holds, answer = None, f"Only with {listing(map(method_name, true))}"
+    if not carts:
+        evidence = "no finding counts" if singles.empty else "neither kind of CART was run"
+    chapter.conclude(claim, holds, evidence.replace("`", ""))
+    return f"**{answer}**: {evidence}."
+
+
+def each_of(values, spec):
+    return listing(f"{value:{spec}} with `{method}`" for method, value in values.items())
+
+
 headline = conclude(
     "CART as in the papers loses a headline finding.",
-    bool(severe[carts].all()) if carts else None,
+    {method: severe[method] > 0 for method in carts},
     f"of {count(len(exhibits), 'analysis', 'analyses')}, the number rated Severe is "
-    + under(severe[carts + NOISE], "d")
-    if carts
-    else NO_EVIDENCE,
+    + each_of(severe[carts + NOISE], "d"),
 )
-comparable = bool(carts) and "cart-rates" in lost
+rates = ["cart-rates"] * ("cart-rates" in lost)
 fewer = conclude(
     "cart-rates loses fewer findings than CART as in the papers.",
-    bool((lost["cart-rates"] < lost[carts]).all()) if comparable and lost[carts].any() else None,
-    f"of {count(len(each), 'finding')}, a release loses on average "
-    + under(lost[[*carts, "cart-rates", *NOISE]], ".1f")
-    if comparable
-    else NO_EVIDENCE,
+    {c: lost[r] < lost[c] for c in carts for r in rates if lost[r] or lost[c]},
+    f"of {count(len(each), 'finding')}, the average release loses "
+    + each_of(lost[carts + rates + NOISE], ".1f"),
 )
 say(
     f"""
-By *CART as in the papers* we mean `cart` and `cart-2020`, or whichever of them was run, and a claim must hold for each.
+By *CART as in the papers* we mean `cart` and `cart-2020`, or whichever of them was run.
+Where they disagree, the claim is recorded as undecided.
 
 - Does it lose a headline finding, so that some analysis is rated Severe? {headline}
 - Does `cart-rates` lose fewer findings? {fewer}
@@ -190,16 +191,17 @@ By *CART as in the papers* we mean `cart` and `cart-2020`, or whichever of them 
 # We say that it helps if more ratings improve than worsen.
 
 # %%
-harm = ratings.assign(harm=ratings.severity.map({r: i for i, r in enumerate(RATINGS)}))
+rank = {rating: place for place, rating in enumerate(RATINGS)}
+harm = ratings[ratings.method.isin(carts)].assign(harm=lambda r: r.severity.map(rank))
 harm = harm.pivot(index=["method", "exhibit"], columns="imputation", values="harm")
 harm = harm.reindex(columns=["single", "multiple"]).dropna()
-change = (harm.multiple - harm.single).loc[lambda c: c.index.isin(carts, level="method")]
+change = harm.multiple - harm.single
 
 # %% tags=["narrative"]
 better, worse = (change < 0).sum(), (change > 0).sum()
 pooling = conclude(
     "Pooling several releases improves the ratings of CART as in the papers.",
-    bool(better > worse) if len(change) and (better + worse or severe[carts].any()) else None,
+    {"both": better > worse} if harm.to_numpy().any() else {},
     f"with {m} releases pooled, {better} of {count(len(change), 'rating')} "
     f"{'improves' if better == 1 else 'improve'} and {worse} {'worsens' if worse == 1 else 'worsen'}"
     if len(change)
@@ -211,17 +213,19 @@ say(f"Does it help CART as in the papers? {pooling}")
 # ## Do small groups lose more?
 #
 # A finding in a table compares two groups, and we file it under the smaller.
-# Findings in models have no one group, and hidden findings have no size that may be shown, so both are left out here.
+# We then split the findings in half by the size of that group, and ask how often each half holds.
+# Findings in models have no one group, and hidden findings have no size that may be shown, so both are left out.
 
 # %%
 sized = singles.dropna(subset="group_size")
-is_small = sized.group_size < small_share * len(chapter.people)
-share_lost = (sized.fate == LOST).groupby([sized.method, is_small]).mean().unstack()
-share_lost = share_lost.reindex(columns=[True, False]).set_axis(["small", "large"], axis=1)
+sizes = sized.drop_duplicates(["exhibit", "finding"]).group_size
+cut = sizes.median()
+half = (sized.group_size < cut).map({True: "smaller", False: "larger"})
+holding = (sized.fate == HOLDS).groupby([sized.method, half]).mean()
 
 # %% tags=["hide-input"]
 drawn = [
-    method for method in dict.fromkeys([*rated.featured, *NOISE]) if method in share_lost.index
+    method for method in dict.fromkeys([*rated.featured, *NOISE]) if method in set(sized.method)
 ]
 if drawn:
     figure, axes = plt.subplots(
@@ -236,7 +240,7 @@ if drawn:
             rule.holds_from, rule.holds_to, color=style.SEVERITY[RATINGS[0]], alpha=0.5, lw=0
         )
         axis.axhspan(-0.5, rule.lost_below, color=style.SEVERITY[SEVERE], alpha=0.3, lw=0)
-        axis.axvline(100 * small_share, color=style.GREY, linestyle=":", linewidth=1)
+        axis.axvline(100 * cut / len(chapter.people), color=style.GREY, linestyle=":", linewidth=1)
         axis.plot(share, points.retention.clip(-0.5, 2), "o", color=style.INK, ms=3, clip_on=False)
         axis.set(title=method, xscale="log", ylim=(-0.5, 2))
         axis.xaxis.set_major_formatter("{x:g}")
@@ -249,38 +253,39 @@ if drawn:
         figure,
         "groups",
         "**How much of each finding survives, by the size of its group.** Each mark is a finding. "
-        "Small groups are left of the dotted line; marks off the axis sit at its edge.",
+        "The smaller half is left of the dotted line; marks off the axis sit at its edge.",
         "A scatter plot for each method, of retention against the size of the finding's group.",
     )
 
 # %% tags=["narrative"]
-in_carts = share_lost[share_lost.index.isin(carts)].dropna()
-kinds = is_small[sized.method == lead].groupby([sized.exhibit, sized.finding]).first()
+FEWEST = 3
+below, above = (sizes < cut).sum(), (sizes >= cut).sum()
+halves = holding.unstack().loc[carts + NOISE] if min(below, above) >= FEWEST else None
 groups = conclude(
-    "CART as in the papers loses findings about small groups more often than others.",
-    bool((in_carts.small > in_carts.large).all()) if in_carts.to_numpy().any() else None,
-    "it loses "
+    "CART as in the papers keeps fewer of the findings about smaller groups.",
+    {}
+    if halves is None
+    else {c: row.smaller < row.larger for c, row in halves.loc[carts].iterrows() if row.min() < 1},
+    f"a half has fewer than {FEWEST} findings"
+    if halves is None
+    else "in the smaller half against the larger, the share that holds is "
     + listing(
-        f"{row.small:.0%} against {row.large:.0%} under {method}"
-        for method, row in in_carts.iterrows()
-    )
-    if len(in_carts)
-    else "the findings do not cover both small and large groups"
-    if carts
-    else NO_EVIDENCE,
+        f"{row.smaller:.0%} against {row.larger:.0%} with `{method}`"
+        for method, row in halves.iterrows()
+    ),
 )
-lines = [
-    f"A group is small if it holds under {100 * small_share:g}% of the file, as it does in "
-    f"{kinds.sum()} of {count(len(kinds), 'finding')}.",
-    f"Does CART as in the papers lose those more often than the others? {groups}",
-]
-if NOISE and len(in_carts):
-    noise = share_lost.loc["bootstrap"]
-    lines.append(f"Resampling alone loses {noise.small:.0%} against {noise.large:.0%}.")
-say("\n".join(lines))
+if halves is not None:
+    say(
+        f"The smaller half is {count(below, 'finding')} about groups of under "
+        f"{percent(cut / len(chapter.people))} of the file, and the larger has {above}."
+    )
+say(f"Does CART as in the papers keep fewer of those about smaller groups? {groups}")
 
 tally = rating_tally(ratings, "exhibit").xs("single", level="imputation")
-opening = f"**Single releases of {method_name(lead)} give {tally_in_words(tally.loc[lead])}.**"
+opening = (
+    f"**With single releases of {method_name(lead)}, the study's analyses are rated "
+    f"{tally_in_words(tally.loc[lead])}.**"
+)
 others = " ".join(
     f"With {method_name(method)} the tally is {tally_in_words(tally.loc[method])}."
     for method in dict.fromkeys([*rated.featured[1:], *NOISE])
@@ -293,7 +298,7 @@ chapter.verdict(
 - *Does CART as in the papers lose a headline finding?* {headline}
 - *Does `cart-rates` lose fewer findings?* {fewer}
 - *Does pooling releases improve the ratings?* {pooling}
-- *Are findings about small groups lost more often than others?* {groups}
+- *Do findings about smaller groups fare worse?* {groups}
 """
     if len(singles)
     else "**Not rated.** The original supports no finding in these analyses, so there is none to "
@@ -303,10 +308,32 @@ chapter.verdict(
 # %% [markdown]
 # ## Each analysis
 
+
 # %% tags=["narrative"]
+def furthest(cells, unit):
+    """Only the rows and columns in which a method strays most, for the original's margin."""
+    truth = cells[cells.method == ORIGINAL].set_index(["row", "column"])
+    values = cells.set_index(["row", "column"]).value
+    strays = (values - truth.value).abs() / truth.margin[truth.margin > 0]
+    for axis, most in {"column": 4, "row": 12}.items():
+        ranked = strays.groupby(axis).max()
+        kept = (ranked.dropna() if ranked.notna().any() else ranked.fillna(0)).nlargest(most).index
+        cells, strays = cells[cells[axis].isin(kept)], strays[strays.index.isin(kept, axis)]
+    return dots(cells, unit)
+
+
+if thorough:
+    say(
+        "A large analysis is drawn only in the rows and columns where a method strays furthest "
+        "from the original, and the folded table under it has every cell. Lines are the original's "
+        "95% interval, and the range of a method's releases."
+    )
 for exhibit, kind in single.groupby("exhibit", sort=False).kind.first().items():
     say(f"### {text(exhibit)}")
-    rated.show(exhibit, "Per cent of the row" if kind == "percentages" else "Coefficient")
+    if thorough:
+        rated.show(
+            exhibit, "Per cent of the row" if kind == "percentages" else "Coefficient", furthest
+        )
     rated.narrate(exhibit)
 
 # %% [markdown]

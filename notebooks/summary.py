@@ -37,7 +37,7 @@ from replication.chapters import Chapter, count, listing, number, say, text
 from replication.narration import style
 from replication.narration.exhibits import scorecard
 from replication.narration.grid import LAYERS, rating_tally, severity_grid, tally_in_words
-from replication.narration.severity import method_name
+from replication.narration.severity import GLOSSES, method_name
 from replication.rating.concordance import concordance
 from replication.rating.severity import (
     FATES,
@@ -65,12 +65,12 @@ ours = ratings[ratings.method == lead]
 single = ours[ours.imputation == "single"]
 titles = ratings.groupby("paper", sort=False).paper_title.first()
 
-HERE = "Here, simulated" if chapter.simulated else "Here"
-PRINTED = "Published, real SAR"
+HERE = "Simulated" if chapter.simulated else "Here"
+PRINTED = "Published"
 BESIDE = (
     "The published ratings are their authors' judgement, and ours come from a rule."
     if chapter.source.kind == "sar"
-    else "The published figures come from other data, so agreement would not confirm them."
+    else "The published figures come from the real SAR and ours do not, so agreement would confirm nothing."
 )
 
 # A paper's key in the printed tables. Those tables are about cart-2020 alone.
@@ -110,47 +110,8 @@ def beside(rows, name, keys):
 #
 # An exhibit is *Severe* if a headline finding is lost, *No effect* if every finding holds, and otherwise *Moderate*.
 # A paper's rating is the average over its exhibits.
-# An average can hide a loss, so we keep beside it the worst exhibit and the number of releases in which any headline was lost.
-
-
-# %%
-def summarise(exhibits):
-    """One paper, under one method and one kind of imputation."""
-    lowest = exhibits[exhibits.severity == worst(exhibits.severity)]
-    return {
-        "severity": average(exhibits.severity),
-        "worst_exhibit": lowest.nlargest(1, "lost_headline").exhibit.item(),
-        "worst_severity": worst(exhibits.severity),
-        "releases": exhibits.releases.max(),
-        **exhibits[["roe", "cio_raab", "cio_reiter"]].mean(),
-    }
-
-
-keys = ["paper", "paper_title", "method", "imputation"]
-groups = ratings.groupby(keys, sort=False)
-papers = pd.DataFrame(dict(zip(keys, key, strict=True)) | summarise(g) for key, g in groups)
-
-spoilt = releases[releases.severity == SEVERE].groupby(["paper", "method"]).release.nunique()
-papers["lost_headline"] = [spoilt.get((p.paper, p.method), 0) for p in papers.itertuples()]
-
-# %% [markdown]
-# Weak findings fail through sampling noise alone.
-# Where a method does harm but `bootstrap` does as much, we say that it is *no worse than resampling*.
-
-# %%
-RANK = {rating: place for place, rating in enumerate(RATINGS)}
-papers["harm"] = papers.severity.map(RANK)
-resampled = papers.harm.where(papers.method == "bootstrap")
-noise = resampled.groupby([papers.paper, papers.imputation]).transform("max")
-papers["no_worse_than_resampling"] = papers.harm.between(1, noise) & resampled.isna()
 
 # %% tags=["hide-input"]
-judged = ratings.dropna(subset="published_severity").groupby(keys).published_severity
-papers["published_severity"] = [
-    average(judged.get_group(key)) if key in judged.groups else None
-    for key in papers[keys].itertuples(index=False, name=None)
-]
-chapter.save("papers", papers.drop(columns="harm"))
 chapter.figure(
     severity_grid(ratings),
     "severity-grid",
@@ -170,11 +131,57 @@ say(
     f"**{len(single) - len(unrated)} of the {count(len(single), 'exhibit')} have a counted finding**. "
     + (
         "Left out of every average, as Not rated: "
-        + listing(f"{text(e.paper_title)}, {text(e.exhibit)}" for e in unrated.itertuples())
+        + listing(f"{text(e.exhibit)} of {text(e.paper_title)}" for e in unrated.itertuples())
         + "."
     )
     * bool(len(unrated))
 )
+
+# %% [markdown]
+# An average can hide a loss, so we keep beside it the worst exhibit and the number of releases in which any headline was lost.
+
+
+# %%
+def summarise(exhibits):
+    """One paper, under one method and one kind of imputation."""
+    lowest = exhibits[exhibits.severity == worst(exhibits.severity)]
+    return {
+        "severity": average(exhibits.severity),
+        "worst_exhibit": lowest.nlargest(1, "lost_headline").exhibit.item(),
+        "worst_severity": worst(exhibits.severity),
+        "releases": exhibits.releases.max(),
+        **exhibits[["roe", "cio_raab", "cio_reiter"]].mean(),
+    }
+
+
+keys = ["paper", "paper_title", "method", "imputation"]
+papers = pd.DataFrame(
+    dict(zip(keys, key, strict=True)) | summarise(exhibits)
+    for key, exhibits in ratings.groupby(keys, sort=False)
+)
+spoilt = releases[releases.severity == SEVERE]
+spoilt = spoilt.groupby(["paper", "method"]).release.nunique()
+pairs = zip(papers.paper, papers.method, strict=True)
+papers["lost_headline"] = [spoilt.get(pair, 0) for pair in pairs]
+
+# %% [markdown]
+# Weak findings fail through sampling noise alone.
+# Where a method does harm but `bootstrap` does as much, we say that it is *no worse than resampling*.
+
+# %%
+RANK = {rating: place for place, rating in enumerate(RATINGS)}
+papers["harm"] = papers.severity.map(RANK)
+resampled = papers.harm.where(papers.method == "bootstrap")
+noise = resampled.groupby([papers.paper, papers.imputation]).transform("max")
+papers["no_worse_than_resampling"] = papers.harm.between(1, noise) & resampled.isna()
+
+# %% tags=["hide-input"]
+judged = ratings.dropna(subset="published_severity").groupby(keys).published_severity
+papers["published_severity"] = [
+    average(judged.get_group(key)) if key in judged.groups else None
+    for key in papers[keys].itertuples(index=False, name=None)
+]
+chapter.save("papers", papers.drop(columns="harm"))
 
 # %% [markdown]
 # ## Question 1: how does CART fare?
@@ -202,8 +209,8 @@ singly = papers[papers.imputation == "single"].set_index("paper")
 
 def severe_papers(method):
     rows = singly[(singly.method == method) & (singly.severity == SEVERE)]
-    words = f"Under {method_name(method)}, {len(rows)} of {count(len(titles), 'paper')} "
-    return words + f"{'is' if len(rows) == 1 else 'are'} Severe", rows
+    words = f"Under {method_name(method)}{GLOSSES.get(method, '')}, {len(rows) or 'none'} of the {count(len(titles), 'paper')} "
+    return words + f"{'are' if len(rows) > 1 else 'is'} rated Severe", rows
 
 
 lines = []
@@ -248,7 +255,7 @@ if not of_lead.all():
 # %% [markdown]
 # Tables 2 to 4 give the scores behind the ratings: the ratio of estimates (ROE) and the overlap of confidence intervals (CIO).
 # Both are 1 for a perfect copy.
-# The published rows are as printed, including the few slips that {doc}`/notebooks/audit` traces.
+# The published rows are as printed, including the few slips traced in {doc}`the audit </notebooks/audit>`.
 
 # %% tags=["hide-input"]
 TABLES = ["percentages", "counts", "index"]
@@ -282,7 +289,8 @@ def anova(imputation, score):
     rows = rows[rows.severity.isin(RATINGS)].dropna(subset=score)
     fitted = rows.groupby("severity")[score].transform("mean")
     df1, df2 = rows.severity.nunique() - 1, len(rows) - rows.severity.nunique()
-    between, within = ((fitted - fitted.mean()) ** 2).sum(), ((rows[score] - fitted) ** 2).sum()
+    between = ((fitted - fitted.mean()) ** 2).sum()
+    within = ((rows[score] - fitted) ** 2).sum()
     if df1 < 1 or within == 0:
         return {"df": None, "F": np.nan, "p": np.nan}
     f = (between / df1) / (within / df2)
@@ -375,17 +383,17 @@ if len(change):
     effect = (
         "Pooling changes no exhibit's rating"
         if not (better or worse)
-        else f"Pooling improves the rating of {better} of {count(len(change), 'exhibit')}, and "
+        else f"Of {count(len(change), 'rated exhibit')}, pooling improves {better or 'none'} and "
         f"worsens {worse or 'none'}"
     )
     pooling = (
-        f"{effect}. Mean ROE goes from {number(means['single', 'roe'])} to "
+        f"{'Somewhat' if better > worse else 'No'}. {effect}. Mean ROE goes from {number(means['single', 'roe'])} to "
         f"{number(means['multiple', 'roe'])}, and mean CIO from "
         f"{number(means['single', 'cio_raab'])} to {number(means['multiple', 'cio_raab'])}."
     )
     stuck = (paired["single", "harm"] == 2) & (paired["multiple", "harm"] == 2)
     say(
-        pooling
+        pooling.partition(" ")[2]
         + (
             f" Of the {count((paired['single', 'harm'] == 2).sum(), 'exhibit')} rated Severe "
             f"singly, {stuck.sum()} {'is' if stuck.sum() == 1 else 'are'} still Severe when pooled."
@@ -448,10 +456,9 @@ for table, score, label in [(8, "cio_raab", "CIO"), (9, "roe", "ROE")]:
 
 # %%
 counted = findings[findings.fate.isin(FATES) & (findings.imputation == "single")]
-held = (counted.fate == HOLDS).groupby([counted.paper, counted.exhibit, counted.method]).mean()
-survival = ratings[ratings.imputation == "single"].join(
-    held.rename("held"), on=["paper", "exhibit", "method"], how="inner"
-)
+counted = counted.assign(held=counted.fate == HOLDS)
+held = counted.groupby(["paper", "exhibit", "method"], as_index=False).held.mean()
+survival = ratings[ratings.imputation == "single"].merge(held)
 sizes = ["size", "smallest_group"]
 survival[sizes] = survival[sizes].fillna(0)  # a size is withheld if it is under ten
 
@@ -514,11 +521,11 @@ say(
         if supported
         else "So these exhibits do not show that size protects an analysis. "
     )
-    + "The comparison leans against the suggestion, because a weak finding in a small group is "
+    + "The test is a hard one for the suggestion, because a weak finding in a small group is "
     "never counted, while a large subset lets fine differences count. "
     + (
-        f"The rank correlation between CIO and subset size is {number(with_size)}; "
-        "{doc}`/notebooks/methods` shows why CIO can fall as the data grow."
+        f"\n\nThe rank correlation between CIO and subset size is {number(with_size)}; "
+        "{doc}`the methods page </notebooks/methods>` shows why CIO can fall as the data grow."
     )
     * bool(pd.notna(with_size))
 )
@@ -528,7 +535,6 @@ say(
 #
 # The rule's thresholds were fixed before any release was seen, but they are a choice.
 # Every finding's retention is saved, so we can rate the papers again under other ones.
-# In the most lenient, only a reversal is a loss.
 
 # %%
 relevant = findings[findings.method.isin(compared) & (findings.imputation == "single")]
@@ -536,7 +542,7 @@ tallies = {"As rated above": tally.xs("single", level="imputation")}
 for lost, low, high in other_thresholds:
     again = rerate(relevant, Thresholds(lost, low, high))
     name = f"Lost below {lost:g}; holds from {low:g} to {high:g}"
-    tallies[name] = rating_tally(again, "paper").droplevel("imputation") if len(again) else None
+    tallies[name] = rating_tally(again, "paper").droplevel("imputation")
 tallies = pd.concat(tallies, names=["thresholds"])[list(RATINGS)]
 
 # %% tags=["hide-input"]
@@ -585,22 +591,25 @@ counts = tally.loc[lead, "single"]
 first = f"Single releases give {tally_in_words(counts)}."
 if "bootstrap" in compared[1:]:
     first += f" Resampling alone gives {tally_in_words(tally.loc['bootstrap', 'single'])}."
-agreeing = [name for name, result in [("ROE", by_roe), ("CIO", by_cio)] if result.low > 0.5]
-second = (
-    f"In part: {listing(agreeing)} {'sort' if agreeing[1:] else 'sorts'} the tables better than chance."
-    if agreeing
-    else "Not demonstrably: neither ROE nor CIO can be shown to sort the tables better than chance."
-)
-if by_roe.pairs and by_cio.pairs:
-    second += (
-        f" Of two tables with different ratings, the milder has the higher ROE {by_roe.share:.0%} "
-        f"of the time, and the higher CIO {by_cio.share:.0%}."
+judgeable = {name: r for name, r in {"ROE": by_roe, "CIO": by_cio}.items() if r.pairs}
+agreeing = [name for name, result in judgeable.items() if result.low > 0.5]
+second = "The ratings vary too little to say."
+if judgeable:
+    second = (
+        f"{'In part' if agreeing else 'Not proven'}. Of two tables with different ratings, the "
+        "milder has "
+        + listing(f"the higher {name} {r.share:.0%} of the time" for name, r in judgeable.items())
+        + ". Allowing for how few the papers are, "
+        + (
+            f"that beats chance for {listing(agreeing)}."
+            if agreeing
+            else "that cannot be shown to beat chance."
+        )
     )
 others = [f"{severe_papers(method)[0]}." for method in compared[1:] if method != "bootstrap"]
 chapter.verdict(
     f"""
 **{severe_papers(lead)[0]}.**
-{"That is the protocol of the 2020 paper." * (lead == "cart-2020")}
 {" ".join(others)}
 
 1. *How does {"CART" if lead.startswith("cart") else method_name(lead)} fare?* {first}

@@ -33,9 +33,10 @@ import pandas as pd
 from replication.chapters import Chapter, count, listing, number, say, text
 from replication.narration.grid import fate_bars, rating_tally, tally_in_words
 from replication.rating.copying import MOST_COPIED, TIMES_CART, call_out
-from replication.rating.severity import CHANGES, FATES, HOLDS, LOST
+from replication.rating.severity import FATES, HOLDS, LOST
 from replication.reading.study import SMALLEST_SHOWN
 from replication.scoring import sample_curves, score_release, with_equivalence
+from replication.scoring.equivalence import percent
 
 chapter = Chapter("verdict", data, study, synthetic, seed, quick, build)
 people, title_of = chapter.people, chapter.study.title_of
@@ -55,7 +56,7 @@ scores = {
 MEASURES = ["copied_uniques", "tcap", "coverage", "utility"]
 overall = pd.DataFrame(scores).T.rename_axis("release")
 overall = overall[[*MEASURES, "utility_equivalent", "risk_equivalent"]]
-overall = overall.astype(dict.fromkeys(MEASURES, float))
+overall = overall.astype(dict.fromkeys(MEASURES, float)).round({"tcap": 3})
 
 by_cart = scores["cart"]["copied_uniques"]
 reasons = {name: call_out(scores[name]["copied_uniques"], by_cart) for name in yours}
@@ -94,25 +95,30 @@ else:
         lost=("lost", "sum"),
         retention=("retention", "mean"),
     )
-    means = mine.fate.value_counts().reindex(FATES, fill_value=0) / len(yours)
-    holding, changing, losing = (f"{round(means[fate], 1):g}" for fate in (HOLDS, CHANGES, LOST))
+    per_release = counted.groupby(["method", "release"]).fate.value_counts().unstack(fill_value=0)
+    means = per_release.reindex(columns=FATES, fill_value=0).groupby("method").mean()
+    means = means.map(lambda n: f"{round(n, 1):g}" if n else "none")
     kept = (
         f"Of {count(len(each), 'finding')}, {'your average' if yours[1:] else 'your'} release keeps "
-        f"{holding}, changes the emphasis of {changing} and loses {losing}."
+        f"{means[HOLDS]['outside']} and loses {means[LOST]['outside']}"
+        + "; the rest change in emphasis" * (not mine.fate.isin([HOLDS, LOST]).all())
+        + "."
     )
+    if others := [method for method in ("cart", "cart-rates") if method in means.index]:
+        kept += f" For comparison, {listing(f'`{o}` keeps {means[HOLDS][o]}' for o in others)}."
     losses = each[each.lost > 0]
     if losses.hidden.any():
-        kept += f" The losses include {count(losses.hidden.sum(), 'finding')} too small to show."
+        kept += f" Your losses include {count(losses.hidden.sum(), 'finding')} too small to show."
     analyses = ratings.assign(analysis=ratings.paper + ratings.exhibit)
     tally = rating_tally(analyses, "analysis").loc["outside", "single"]
-    kept += f" The analyses are rated {tally_in_words(tally)}."
+    kept += f" The ratings of the analyses are {tally_in_words(tally)}."
 
     details = "/notebooks/summary" if chapter.has("sar1991") else "/notebooks/own_analyses"
     say(
         "A finding is a conclusion that the original supports, such as one group having a higher "
         "rate than another. It *holds* if a release keeps about the same gap, and is *lost* if the "
-        "gap largely vanishes or is reversed; {doc}`/notebooks/methods` has the rule. "
-        f"Whatever `bootstrap` loses is lost to noise. {{doc}}`{details}` has the detail."
+        "gap largely vanishes or is reversed; {doc}`the methods page </notebooks/methods>` has the rule. "
+        f"Whatever `bootstrap` loses is lost to noise. {{doc}}`The ratings <{details}>` have the detail."
     )
     chapter.figure(
         fate_bars(counted),
@@ -144,46 +150,49 @@ else:
         say(
             f"Some findings would reveal cells of fewer than {SMALLEST_SHOWN} original records, so "
             f"they are counted but never shown: {each.hidden.sum()} in all, with "
-            f"{losses.hidden.sum()} lost in at least one release."
+            f"{losses.hidden.sum() or 'none'} lost in at least one release."
         )
 
 # %% tags=["narrative"]
 served = ""
-if len(counted):
-    about = counted[~counted.hidden & (counted.compares != "terms")]
-    by_group = about.assign(held=about.fate == HOLDS, lost=about.fate == LOST).groupby(
-        ["group", "method"], sort=False
+about = counted[counted.group_size.notna()] if len(counted) else counted
+if len(about):
+    about = about.fillna({"retention": 0})  # the release gave no estimate
+    mine = about[about.method == "outside"]
+    groups = (
+        mine.assign(lost=mine.fate == LOST, failed=mine.fate != HOLDS, gap=abs(mine.retention - 1))
+        .groupby([*FINDING, "group", "group_size"], sort=False)[["lost", "failed", "gap"]]
+        .mean()
+        .sort_values(["lost", "failed", "gap"], ascending=False)
+        .reset_index(["group", "group_size"])
+        .drop_duplicates("group")[:listed]
     )
-    groups = by_group[["lost", "held"]].mean()
-    failing = groups.query("method == 'outside' and held < 1").droplevel("method")
-    failing = failing.assign(size=about.groupby("group").group_size.min())
-    failing = failing.dropna().sort_values(["lost", "held", "size"], ascending=[False, True, True])
-    say("## The worst-served groups")
-    if failing.empty:
-        say("No finding that can be shown about a group in a table fails to hold in your data.")
-    else:
-        worst = failing.index[:listed]
-        held = groups.held.unstack().loc[worst, about.method.unique()]
-        table = pd.concat(
-            [
-                failing["size"][worst].astype(int).rename("Records"),
-                about.drop_duplicates(FINDING).group.value_counts()[worst].rename("Findings"),
-                held.rename(columns={"outside": "Yours"}),
+    retained = about.groupby([*FINDING, "method"], sort=False).retention.mean().unstack()
+    table = pd.DataFrame(
+        {
+            "Group": groups.group,
+            "Analysis": [
+                f"{paper_title[paper]}, " * (paper != "own_analyses") + exhibit
+                for paper, exhibit, _ in groups.index
             ],
-            axis=1,
-        )
-        say(
-            "Each finding in a table is filed under the smaller of the groups that it compares. "
-            "Where `bootstrap` does badly too, the finding is fragile under any method."
-        )
-        chapter.table(
-            table.rename_axis("Group"),
-            "groups",
-            "**How often a group's findings hold in one release**, with your heaviest losses first. "
-            "“Records” is the group's smallest base in the original.",
-            ".0%",
-        )
-        served = f" The worst-served group is {text(worst[0])}."
+            "Records": groups.group_size.astype(int),
+        }
+    ).join(retained[[name for name in about.method.unique() if name != "independent"]])
+    say(
+        "## The worst-served groups\n\n"
+        "Each finding in a table is filed under the smaller of the groups that it compares. "
+        + "All that can be shown hold in your data, so these groups are only the least exact."
+        * (not groups.failed.any())
+    )
+    chapter.table(
+        table.rename(columns={"outside": "Yours"}).reset_index(drop=True),
+        "groups",
+        "**How much of the gap survives**, in each group's worst finding. "
+        "100% is the original, and a negative share is a reversal.",
+        ".0%",
+    )
+    if groups.failed.any():
+        served = f" The worst-served group is {text(groups.group.iloc[0])}."
 
 # %% [markdown]
 # ## Risk and utility
@@ -211,10 +220,10 @@ undefined = {
 }
 say(
     f"""
-- **Copied uniques** is the share of the original's unique records that appear in the release at least once. Any synthesiser matches some by chance. A file is called out above {MOST_COPIED:.0%}, or above {TIMES_CART} times `cart`'s share.
+- **Copied uniques** is the share of the original's unique records that appear in the release at least once. Any synthesiser matches some by chance. A file is called out above {MOST_COPIED:.0%}, or above {TIMES_CART} times the share that `cart` copies.
 - **TCAP** is how often an intruder is right, when every released record with a person's keys has the same value of a target. **Coverage** is the share of people for whom that happens, so a high TCAP matters less if its coverage is low.
 - **Utility** is the mean agreement of one-way tables, two-way tables and any models, where 1 is the original. It can be high while findings about small groups are lost.
-- **Sample equivalence** gives the random samples of the real records that have the same risk and the same utility. By these measures, a release is worth having if the second is larger than the first.
+- **Sample equivalence** gives the random samples of the real records that have the same risk and the same utility. By these measures, a release does better than sampling if the useful sample is the larger.
 """
 )
 if undefined:
@@ -229,6 +238,7 @@ targets = pd.DataFrame(
 if len(targets):
     targets = targets.astype(dict.fromkeys(["tcap", "coverage", "baseline"], float))
     by_target = targets.groupby(["target", "release"], sort=False)[["tcap", "coverage"]].mean()
+    by_target = by_target.round(3)
     # In a small file, even a rounded baseline would give back the count of a rare value.
     guess = targets.groupby("target", sort=False).baseline.first().round(2)
     if chapter.source.protected and len(people) < 200 * SMALLEST_SHOWN:
@@ -236,19 +246,25 @@ if len(targets):
             people[target].astype(object).value_counts(dropna=False).min() for target in guess.index
         ]
         guess = guess.mask(pd.Series(rarest, guess.index) < SMALLEST_SHOWN)
-    cells = by_target.tcap.map(number) + by_target.coverage.map(lambda c: f" ({number(c, '.1%')})")
-    table = cells.unstack(sort=False).assign(Guessing=guess)
-    table.index = pd.Index(map(title_of, table.index), name="Target")
+    table = pd.concat(
+        {
+            title_of(target): pd.concat(
+                [by_target.loc[target], pd.DataFrame({"tcap": baseline}, ["Guessing"])]
+            ).rename(columns=COLUMNS)
+            for target, baseline in guess.items()
+        },
+        axis=1,
+    )
     say("## Risk by target")
     chapter.table(
-        table.rename_axis(columns=None),
+        table,
         "targets",
-        "**TCAP, with its coverage in brackets**, for an intruder who knows some or all of "
+        "**TCAP and its coverage**, for an intruder who knows some or all of "
         f"{listing(text(title_of(key)) for key in chapter.study.keys)}. “Guessing” is the score from "
         "knowing only the target's distribution."
         + " Yours is the mean of your files."
         * bool(yours[1:]),
-        ".2f",
+        {column: ".2f" if column[1] == "TCAP" else ".1%" for column in table},
     )
     chapter.save("verdict_targets", by_target.reset_index())
 
@@ -256,13 +272,13 @@ if len(targets):
 parts = []
 if called := [name for name in yours if reasons[name]]:
     items = "\n".join(
-        f"- **{text(name.partition(': ')[2])}** holds {overall.copied_uniques[name]:.1%} of the "
+        f"- **{text(name.partition(': ')[2])}** holds {percent(overall.copied_uniques[name])} of the "
         f"original's unique records: {reasons[name]}."
         for name in called
     )
     parts.append(
         f":::{{admonition}} Called out for copying real records\n:class: danger\n\n{items}\n\n"
-        f"`cart` copies {by_cart:.1%}. Whatever the utility below, find out why before you release "
+        f"`cart` copies {percent(by_cart)}. Whatever the utility below, find out why before you release "
         f"{'these files' if called[1:] else 'this file'}.\n:::"
     )
     copying = f"{len(called)} of your {count(len(yours), 'file')} {'are' if called[1:] else 'is'} called out above."
@@ -297,7 +313,7 @@ worth = equivalent("utility", min) + equivalent("risk", max)
 worth = (
     f"{'At their worst, your files have' if yours[1:] else 'Your file has'} {listing(worth)}."
     if worth
-    else "The file is too small to compare with its own samples."
+    else "The original is too small to give samples to compare with."
 )
 parts.append(
     f"""

@@ -134,7 +134,7 @@ looks = {
     for method in kind
 }
 for method, marker in zip(comparators, "s^D", strict=False):
-    looks[method] = {"marker": marker, "color": style.INK, "markerfacecolor": "white"}
+    looks[method] = {"marker": marker, "color": style.INK, "markerfacecolor": "none"}
 for method, marker in zip(synthesisers, "ovP<>", strict=False):
     looks[method]["marker"] = marker
 axes_of = [
@@ -195,11 +195,14 @@ if comparators and synthesisers:
     keeps, copies = above("findings_held", carts), above("copied_uniques", ours)
     lead = {
         (True, True): "PRAM and suppression keep more findings than CART as in the papers, but "
-        "copy more real records.",
-        (False, True): "PRAM and suppression copy more real records than CART, and do not all keep "
+        "copy more of the original's records.",
+        (
+            False,
+            True,
+        ): "PRAM and suppression copy more of the original's records than CART, and do not all keep "
         "more findings.",
         (True, False): "PRAM and suppression keep more findings than CART as in the papers, and do "
-        "not all copy more real records.",
+        "not all copy more of the original's records.",
     }.get((keeps, copies), "These data give no clear ranking of synthesis, PRAM and suppression.")
     bullets = []
     for name, methods in [
@@ -217,6 +220,14 @@ if comparators and synthesisers:
         ]
         bullets.append(f"- With {name}, {listing(parts) if parts else 'nothing can be scored'}.")
     trade = f"**{lead}**\n\n" + "\n".join(bullets)
+    merits = scores[["findings_held", "tcap", "copied_uniques"]] * [1, -1, -1]
+    for method in synthesisers:
+        beaten = [c for c in comparators if (merits.loc[method] > merits.loc[c]).all()]
+        if beaten:
+            trade += (
+                f"\n\nOn all three counts, {method_name(method)} does better than "
+                f"{listing(map(method_name, beaten))}."
+            )
 else:
     trade = "**This build does not have both a synthesiser and a comparator to set side by side.**"
 say(
@@ -231,7 +242,7 @@ say(
 # The propensity mean squared error (pMSE) asks how well released records can be told from original ones, with no analysis in mind.
 # We average it over every two-way table.
 # Its *null ratio* divides it by the value expected of a synthesiser with the right model, so such a synthesiser scores about 1.
-# A method that leaves most records in place can score less.
+# A method that stays closer to the original than a fresh sample would scores less.
 
 # %% tags=["hide-input"]
 chapter.table(
@@ -327,27 +338,27 @@ say("The authors' two guesses can now be tested. " + " ".join(lines))
 
 def answer(question):
     """Which scores beat a coin, for tables and for regressions."""
-    parts = []
+    parts = {}
     for family, part in found[found.question == question].groupby("exhibits", sort=False):
-        good = [
-            f"{row.score} ({row.share:.0%} of pairs)" for row in part[part.low > 0.5].itertuples()
-        ]
+        winners = part[part.low > 0.5]
+        good = [f"{row.score} ({row.share:.0%} of pairs)" for row in winners.itertuples()]
         if good:
-            parts.append(f"for {family}, {listing(good)} {'beat' if good[1:] else 'beats'} chance")
+            words = f"{listing(good)} {'beat' if good[1:] else 'beats'} chance"
         elif part.low.notna().any():
-            parts.append(f"for {family}, no score can be shown to beat chance")
+            words = "no score can be shown to beat chance"
         else:
-            parts.append(f"for {family}, there is too little to judge")
-    return "; ".join(parts)
+            words = "there is too little to judge"
+        parts.setdefault(words, []).append(family)
+    return " ".join(f"For {listing(families)}, {words}." for words, families in parts.items())
 
 
 chapter.verdict(
     f"""
 {trade}
 
-Does a number predict severity?
-In telling which analysis to trust: {answer("Which analysis?")}.
-In telling which method to use: {answer("Which method?")}.
+*Does a score tell which analysis to trust?* {answer("Which analysis?")}
+
+*Does it tell which method to use?* {answer("Which method?")}
 """
 )
 
