@@ -142,7 +142,7 @@ def appendix(
     ]:
         parts = {
             (title, MEASURES[measure], population_label(population)): rows[measure + suffix]
-            for title, results in panels.items()
+            for title, results in reversed(list(panels.items()))  # ours first: wide tables scroll
             for measure in measures
             if measure + suffix in results
             for population, rows in results.set_index("fraction").groupby("population", sort=False)
@@ -163,8 +163,9 @@ def ru_map(panels: Panels) -> Figure:
         marked = results[(results.population == "original") & results.fraction.isin(TICKS)]
         for row in marked.dropna(subset=["utility", "marginal_tcap"]).itertuples():
             point = row.utility, row.marginal_tcap
-            axis.annotate(percent(row.fraction), point, (5, -10), textcoords="offset points")
-        axis.set(title=title, xlabel="Utility (1 is the whole population)")
+            offset = (5, 0) if row.fraction == TICKS[-1] else (5, -10)
+            axis.annotate(percent(row.fraction), point, offset, textcoords="offset points")
+        axis.set(title=title * (len(panels) > 1), xlabel="Utility (1 is the whole population)")
         axis.margins(0.1)
     axes[0, 0].set_ylabel("Risk: marginal TCAP (0 is guessing)")
     return _with_legend(figure)
