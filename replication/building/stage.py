@@ -54,7 +54,7 @@ def render(
             )
             executed = nbformat.read(folder / "notebook.ipynb", as_version=4)
             own = banner(run.original.source, run.quick, source.header.get("shows", ""))
-            staged = _page(executed, own, _parameters(tasks[name], run))
+            staged = _page(executed, own, _parameters(tasks[name], run), source.path == toc["root"])
             _write(stage / f"{page}.ipynb", nbformat.writes(staged))
         else:
             _write(stage / f"{page}.md", _absent(source, run, notice))
@@ -75,8 +75,11 @@ def render(
     return stage / "_build" / "html"
 
 
-def _page(notebook: NotebookNode, notice: str, parameters: str) -> NotebookNode:
-    """Computed Markdown becomes real Markdown, and the verdict moves under the title."""
+def _page(notebook: NotebookNode, notice: str, parameters: str, is_root: bool) -> NotebookNode:
+    """Computed Markdown becomes real Markdown, and the verdict moves under the title.
+
+    The usual front page is left in its own order, since a newcomer needs the question first.
+    """
     first, *rest = notebook.cells
     title, _, opening = first.source.partition("\n")
     verdicts: list[NotebookNode] = []
@@ -93,7 +96,7 @@ def _page(notebook: NotebookNode, notice: str, parameters: str) -> NotebookNode:
             if "narrative" not in tags:
                 cells.append(cell)
             for output in lifted:
-                into = verdicts if output.metadata.get("verdict") else cells
+                into = verdicts if output.metadata.get("verdict") and not is_root else cells
                 into.append(new_markdown_cell(_myst(output)))
     notebook.cells = [new_markdown_cell(f"{title}\n\n{notice}"), *verdicts, *cells]
     return notebook

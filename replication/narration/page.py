@@ -127,6 +127,7 @@ def _html(frame: pd.DataFrame, formats: Formats) -> str:
         cell = f'<td class="rating" style="background:{colour}">{rating}'
         markup = markup.replace(f"<td>{rating}", cell)
     markup = re.sub(r"<td>(?=[−+]?[\d,.]+%?</td>|–</td>)", '<td class="number">', markup)
+    markup = re.sub(r"<(t[dh])>(?=[^<\s]{1,20}<)", r'<\1 class="word">', markup)
     markup = re.sub(r"<td>(?=[^<]{45})", '<td class="long">', markup)
     return f'<div class="scroll" tabindex="0">{markup}</div>'
 
