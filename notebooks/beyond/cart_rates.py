@@ -51,9 +51,10 @@ design = chapter.study
 # 1. **No pruning.** A split stays if it changes a rate, whether or not it changes the commonest answer.
 # 2. **Larger leaves**, of at least $2\sqrt[3]{n}$ of the $n$ records instead of 5, so that no value is drawn from a handful of people.
 # 3. **Fewest categories first.** Variables such as sex are settled early, where every later tree can use them.
-# 4. **Balanced draws.** A leaf hands out its values in their own proportions, instead of by independent draws.
+# 4. **Balanced draws.** A leaf hands out its values in nearly their own proportions, instead of by independent draws.
 # 5. **Calibration.** Records in one leaf swap values whenever that brings the two-way tables closer to the original's.
 #    This restores what a tree has too few records to find, such as the rate in a small group.
+#    It never aims at the count of a cell with fewer than 10 people.
 #
 # {doc}`/book/methods/synthesis` gives the details.
 # First, the example that defeats `cart`: two groups with illness rates of 5% and 30%.
@@ -161,7 +162,7 @@ figure.legend(loc="outside lower center")
 chapter.figure(
     figure,
     "steps",
-    f"From `cart` to `cart-rates`, each row adding one change to the row above. Each dot is the mean of {count(draws, 'release')} of {count(size, 'record')}, and the dashed lines mark `cart`.",
+    f"From `cart` to `cart-rates`, each row adding one change to the row above, with resampling below. Each dot is the mean of {count(draws, 'release')} of {count(size, 'record')}, and the dashed lines mark `cart`.",
     alt="Three dot plots with a row for each step from cart to cart-rates and one for resampling: table CIO, TCAP and replicated uniques.",
 )
 
@@ -211,8 +212,8 @@ risk_words = (
     else "with no rise in risk beyond chance"
 )
 risk_figures = (
-    f"TCAP is {number(ours.tcap, '.3f')} against {number(theirs.tcap, '.3f')} for `cart`, "
-    f"and replicated uniques are {ours.replicated_uniques:.1%} against {theirs.replicated_uniques:.1%}."
+    f"Replicated uniques are {ours.replicated_uniques:.1%} against {theirs.replicated_uniques:.1%} for `cart`"
+    + (f", and TCAP is {ours.tcap:.3f} against {theirs.tcap:.3f}." if "tcap" in rise else ".")
 )
 if pd.notna(ours.small_groups):
     say(
@@ -227,10 +228,10 @@ if (closed[UTILITIES] > 1).any():
 
 share = closed.table_cio
 if pd.isna(ours.table_cio):
-    headline = "The study has no table to score, so the gap to resampling is undefined."
+    headline = f"With no table to score, the gap to resampling is undefined. `cart-rates` comes {risk_words}."
 elif pd.isna(share) or gap.table_cio < 0:
     share = np.nan
-    headline = "`cart` already does about as well as resampling on these tables, so there is no gap to close."
+    headline = f"`cart` already does about as well as resampling on these tables, so there is no gap to close. `cart-rates` comes {risk_words}."
 else:
     extent = "all" if share >= 1 else f"{share:.0%}" if share > 0 else "none"
     headline = f"`cart-rates` closes {extent} of the gap from `cart` to resampled real records, {risk_words}."
@@ -252,8 +253,9 @@ chapter.conclude(
 # %% [markdown]
 # ## Limits
 #
-# - The design was chosen on the 2011 teaching file, with the American excerpts and the stand-in's study tables as checks on its risk and its order of variables. Those three are therefore not independent tests of it. The nine papers' findings played no part.
+# - The design was chosen on the 2011 teaching file. The American excerpts and the stand-in's study tables also informed the order of variables and the size of the leaves, so none of the three is an independent test of it. The nine papers' findings played no part.
 # - Calibration aims at two-way tables, so the two-way ratio and regressions with only main effects flatter it. What involves three or more variables still depends on the trees.
 # - A release all but publishes the large cells of every two-way table. TCAP and replicated uniques measure two kinds of attack, and no figure here is a guarantee of privacy.
+# - Its risk is not always below `cart`'s. Where `cart` flattens a strong link between keys and targets, keeping that link raises TCAP. In a file with very few variables, any faithful release is much like a resample.
 # - Its releases vary less than the combining rules assume. Raab's intervals are then a little too wide, and Reiter's rule falls back on the ordinary variance.
 # - These are raw releases. `replication synthesise` also smooths rare numbers and pools rare categories, which costs the rarest groups their findings.

@@ -20,7 +20,7 @@ synthetic = []
 seed = 1991
 quick = False
 build = "_build"
-people_used = 50000  # the smaller design; 0 takes everyone
+people_used = 40000  # the smaller design; 0 takes everyone
 draws = 3  # releases under each setting
 m = 10  # the most releases pooled
 trials = 30  # samples in the check of coverage
@@ -78,7 +78,7 @@ unpruned = rates(next(releases(example, toy, "cart", seed=seed, prune=False)))
 say(
     f"With pruning, the synthetic rates are {pruned[0]:.1%} and {pruned[1]:.1%}. "
     f"Without it they are {unpruned[0]:.1%} and {unpruned[1]:.1%}. "
-    "Lowering the complexity parameter, cp, cannot help: it sets the price of a split in errors saved, and this split saves none."
+    "Lowering the complexity parameter, cp, cannot help: it sets how many errors a split must save, and this split saves none."
 )
 
 # %% [markdown]
@@ -113,10 +113,11 @@ def draw(method, m=draws, **settings):
     return list(releases(people, design, method, m=m, seed=seed, **settings))
 
 
-many = draw("cart-2020", max(m, draws), pieces=pieces)
+base = {"pieces": pieces}
+many = draw("cart-2020", max(m, draws), **base)
 made = {
     BASE: many[:draws],
-    **{name: draw("cart-2020", **{"pieces": pieces} | change) for name, change in changes.items()},
+    **{name: draw("cart-2020", **base | change) for name, change in changes.items()},
     "Today's defaults": draw("cart"),
     "Today's defaults, no pruning": draw("cart", prune=False),
     "Resampled records": draw("bootstrap"),
@@ -242,7 +243,7 @@ if findings:
 # The study's findings are too few to test that, so take every pair of categorical variables.
 # Each group of the earlier variable offers the answer to the later one in which it differs most from everyone else.
 # Keep the clear differences, and see how much of each a release retains.
-# The trees see the whole file here, so that pieces play no part.
+# The trees see all the records here, so that pieces play no part.
 
 # %%
 categorical = [name for name in design.variables if name not in design.numeric]
@@ -255,7 +256,7 @@ def differences(earlier, later):
     """A row for each group whose answers clearly differ from everyone else's."""
     counts = np.zeros((4, coded[earlier][0].max() + 1, coded[later][0].max() + 1))
     for table, x, y in zip(counts, coded[earlier], coded[later], strict=True):
-        np.add.at(table, (x, y), 1)
+        table.flat = np.bincount(x * table.shape[1] + y, minlength=table.size)
     others = counts.sum(axis=1, keepdims=True) - counts
     inside, outside = (n.sum(axis=2, keepdims=True).clip(1) for n in (counts, others))
     gaps = counts / inside - others / outside
@@ -303,14 +304,15 @@ grouped = failed.groupby(
     [retention.small.map(SIZES).rename("group"), retention.same.map(KINDS).rename("kind")]
 )
 breakdown = grouped.mean().assign(differences=grouped.size())
-chapter.table(
-    breakdown.rename(columns=str.capitalize)
-    .rename(columns={"Unpruned": "Not pruned"})
-    .rename_axis(["Group", "Kind of difference"]),
-    "mechanism",
-    "The share of differences that fail to hold in one release, by the size of the group.",
-    formats={"Pruned": ".0%", "Not pruned": ".0%", "Resampled": ".0%", "Differences": ",.0f"},
-)
+if found:
+    chapter.table(
+        breakdown.rename(columns=str.capitalize)
+        .rename(columns={"Unpruned": "Not pruned"})
+        .rename_axis(["Group", "Kind of difference"]),
+        "mechanism",
+        "The share of differences that fail to hold in one release, by the size of the group.",
+        formats={"Pruned": ".0%", "Not pruned": ".0%", "Resampled": ".0%", "Differences": ",.0f"},
+    )
 
 # %% tags=["narrative"]
 harm = failing.pruned - failing.unpruned
@@ -513,16 +515,22 @@ else:
     )
     if pd.notna(settings.tcap[[BASE, best]]).all():
         answer += f" TCAP goes from {settings.tcap[BASE]:.3f} to {settings.tcap[best]:.3f}."
+if any(matters < 0):
+    answer += f" The most harmful change is “{lowered(matters.index[-1])}”, under which {settings.loc[matters.index[-1], HOLDS]:.0%} hold."
 chapter.verdict(f"{answer}\n\n{mechanism}\n\n{pooled_answer}")
 chapter.conclude(
-    "Of the 2020 protocol's settings, pruning by misclassification costs the most findings.",
+    "Turning off pruning brings back more findings than any other one change to the 2020 protocol.",
     None if helpful.empty else bool(gain[NO_PRUNING] >= gain.max()),
-    f"{number(settings.loc[BASE, HOLDS], '.0%')} of {findings} findings hold with it, {number(settings.loc[NO_PRUNING, HOLDS], '.0%')} without",
+    f"{number(settings.loc[BASE, HOLDS], '.0%')} of {findings} findings hold with pruning, {number(settings.loc[NO_PRUNING, HOLDS], '.0%')} without"
+    if findings
+    else "no finding to follow",
 )
 chapter.conclude(
     "Pruning flattens the differences that leave the commonest answer unchanged.",
     explains,
-    f"{number(failing.pruned[1], '.0%')} of them fail with it, {number(failing.unpruned[1], '.0%')} without",
+    f"{number(failing.pruned[1], '.0%')} of them fail with it, {number(failing.unpruned[1], '.0%')} without"
+    if explains is not None
+    else "too few clear differences",
 )
 
 # %% [markdown]

@@ -64,12 +64,9 @@ def calibrate(
     `index` holds `rows`, grouped by leaf. The loss is a chi-squared distance between the tables.
     """
     classes, starts = margins.bands[step].take(drawn), margins.starts[:step]
-    original, counts = margins.tables[step].copy(), np.zeros_like(margins.tables[step])
+    counts = np.zeros_like(margins.tables[step])
     _count(banded, starts, rows, classes, counts)
-    # Aiming at the true count of a small cell would publish it.
-    small = (original > 0) & (original < SMALLEST_SHOWN)
-    original[small] = rng.poisson(original[small])
-    wanted = original * (counts.sum(axis=1) / original.sum(axis=1).clip(1))[:, None]
+    wanted = _aims(margins.tables[step], counts)
     excess, weight = counts - wanted, 1 / (wanted + SMALLEST_SHOWN)
     costs = np.stack([weight * (0.5 + excess), weight * (0.5 - excess)], axis=-1, dtype=np.float32)
     for _ in range(ROUNDS):
@@ -86,6 +83,21 @@ def calibrate(
             drawn,
         )
     banded[:, step] = classes
+
+
+def _aims(original: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The counts that the original's row percentages imply, except in its small cells.
+
+    Aiming at those would copy the people in them. They share what is left of their row as the tree
+    shared it. Only a cell that is empty where many would be expected is aimed at zero.
+    """
+    totals, drawn = original.sum(axis=1, keepdims=True), counts.sum(axis=1, keepdims=True)
+    expected = totals * original.sum(axis=0) / max(original.sum(), 1)
+    small = (original < SMALLEST_SHOWN) & ((original > 0) | (expected < SMALLEST_SHOWN))
+    aims = original * (drawn / totals.clip(1))
+    shares = small * (counts + 0.01)  # evenly, if the tree drew none of them
+    shares /= shares.sum(axis=1, keepdims=True).clip(0.01)
+    return np.where(small, shares * aims.sum(axis=1, where=small, keepdims=True), aims)
 
 
 @kernel

@@ -14,6 +14,9 @@ from numpy import uint64 as unsigned
 kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 DEEPEST = 30
+# A balanced draw takes any of this many neighbouring donors. Were it exact, each value that one
+# person in a leaf holds would be sure to appear.
+BLUR = 10
 # The fields of a node. Its children are CHILD and CHILD + 1; a leaf has CHILD 0. A numeric split
 # sends levels up to CUT to the first child. A categorical one lists the levels of the first child,
 # which is the smaller, in sets[CUT:SET_END]. Its original records are donors[FIRST:FIRST + SIZE].
@@ -447,7 +450,8 @@ def donate(
             if balanced:
                 other = index[low + _random(seed, place, place - low + 1)]
                 drawn[index[place]] = drawn[other]
-                drawn[other] = donors[((place - low) * size + offset) // (high - low)]
+                step = ((place - low) * size + offset) // (high - low)
+                drawn[other] = donors[(step + _random(seed, -1 - place, BLUR)) % size]
             else:
                 drawn[index[unsigned(place)]] = donors[unsigned(_random(seed, place, size))]
 

@@ -149,6 +149,31 @@ def test_incomes_keep_their_spike_their_losses_and_their_correlation(made_up, me
     assert release.corr().iloc[0, 1] == pytest.approx(people.corr().iloc[0, 1], abs=0.02)
 
 
+def test_cart_rates_copies_a_two_variable_file_little_more_than_a_resample_does(made_up):
+    rng = np.random.default_rng(6)
+    columns = {"area": rng.integers(12, size=400)}
+    people, study = made_up(columns | {"job": rng.integers(40, size=400)})
+    uniques = people.drop_duplicates(keep=False)
+    copied = [
+        len(uniques.merge(release.drop_duplicates())) / len(uniques)
+        for release in releases(people, study, "cart-rates", m=5)
+    ]
+    assert np.mean(copied) < 1 - np.exp(-1) + 0.05
+
+
+def test_calibration_restores_a_small_groups_rate_that_the_trees_miss(made_up):
+    rng = np.random.default_rng(7)
+    causes = rng.integers(2, size=(10, 30_000))
+    small = rng.random(30_000) < 0.01
+    ill = rng.random(30_000) < 0.05 + 0.05 * causes.sum(axis=0) + 0.2 * small
+    columns = {f"cause{n}": cause for n, cause in enumerate(causes)}
+    data = made_up(columns | {"small": small.astype(int), "ill": ill.astype(int)})
+    for calibrated in (True, False):
+        release = one(*data, "cart-rates", calibrated=calibrated)
+        rate = (release.ill[release.small == 1] == 1).mean()
+        assert (abs(rate - ill[small].mean()) < 0.03) == calibrated
+
+
 def test_proper_synthesis_doubles_the_variance_between_draws(made_up):
     people, study = made_up({"ill": [0, 1] * 100})
     for proper, expected in [(False, 0.25 / 200), (True, 0.5 / 200)]:
