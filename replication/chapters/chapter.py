@@ -125,6 +125,8 @@ class Chapter:
         folders = [store.chapter_folder(self.run.build, name) for name in self.records()]
         paths = [folder / "results" / f"{table}.csv" for folder in folders]
         frames = [store.read_result(path) for path in paths if path.exists()]
+        # A table with no rows has no types, and would turn the others' columns into objects.
+        frames = [frame for frame in frames if len(frame)] or frames
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
     def records(self) -> dict[str, store.Record]:
