@@ -141,7 +141,7 @@ NOISE = ["bootstrap"] * ("bootstrap" in lost)
 
 
 def conclude(claim, outcomes, evidence):
-    """Record and word a claim, given its truth under each CART that can decide it."""
+    """Record and word a claim, given its truth under each CART, if the data can decide it."""
     true = [method for method, holds in outcomes.items() if holds]
     if not outcomes:
         holds, answer = None, "Undecided"
@@ -168,7 +168,7 @@ headline = conclude(
 rates = ["cart-rates"] * ("cart-rates" in lost)
 fewer = conclude(
     "cart-rates loses fewer findings than CART as in the papers.",
-    {c: lost[r] < lost[c] for c in carts for r in rates if lost[r] or lost[c]},
+    {c: lost[r] < lost[c] for c in carts for r in rates if lost[carts + rates].any()},
     f"of {count(len(each), 'finding')}, the average release loses "
     + each_of(lost[carts + rates + NOISE], ".1f"),
 )
@@ -212,7 +212,7 @@ say(f"Does it help CART as in the papers? {pooling}")
 # %% [markdown]
 # ## Do small groups lose more?
 #
-# A finding in a table compares two groups, and we file it under the smaller.
+# A finding in a table is filed under the group that it names, or the smaller if it names two.
 # We then split the findings in half by the size of that group, and ask how often each half holds.
 # Findings in models have no one group, and hidden findings have no size that may be shown, so both are left out.
 
@@ -264,8 +264,8 @@ halves = holding.unstack().loc[carts + NOISE] if min(below, above) >= FEWEST els
 groups = conclude(
     "CART as in the papers keeps fewer of the findings about smaller groups.",
     {}
-    if halves is None
-    else {c: row.smaller < row.larger for c, row in halves.loc[carts].iterrows() if row.min() < 1},
+    if halves is None or (halves.loc[carts] == 1).all(axis=None)
+    else (halves.smaller < halves.larger)[carts].to_dict(),
     f"a half has fewer than {FEWEST} findings"
     if halves is None
     else "in the smaller half against the larger, the share that holds is "
@@ -277,17 +277,17 @@ groups = conclude(
 if halves is not None:
     say(
         f"The smaller half is {count(below, 'finding')} about groups of under "
-        f"{percent(cut / len(chapter.people))} of the file, and the larger has {above}."
+        f"{percent(cut / len(chapter.people))} of the file, and the larger half is the other {above}."
     )
 say(f"Does CART as in the papers keep fewer of those about smaller groups? {groups}")
 
 tally = rating_tally(ratings, "exhibit").xs("single", level="imputation")
 opening = (
-    f"**With single releases of {method_name(lead)}, the study's analyses are rated "
+    f"**With single releases of {method_name(lead)}, the ratings are "
     f"{tally_in_words(tally.loc[lead])}.**"
 )
 others = " ".join(
-    f"With {method_name(method)} the tally is {tally_in_words(tally.loc[method])}."
+    f"{method_name(method)} gives {tally_in_words(tally.loc[method])}."
     for method in dict.fromkeys([*rated.featured[1:], *NOISE])
     if method != lead
 )

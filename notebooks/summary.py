@@ -70,7 +70,9 @@ PRINTED = "Published"
 BESIDE = (
     "The published ratings are their authors' judgement, and ours come from a rule."
     if chapter.source.kind == "sar"
-    else "The published figures come from the real SAR and ours do not, so agreement would confirm nothing."
+    else "The published figures are from the real SAR and ours are "
+    + ("simulated" if chapter.simulated else "from a file not verified as the SAR")
+    + ", so agreement would confirm nothing."
 )
 
 # A paper's key in the printed tables. Those tables are about cart-2020 alone.
@@ -349,8 +351,8 @@ chapter.table(
 tested = anovas.p.dropna()
 say(
     (
-        f"Of {count(len(tested), 'analysis', 'analyses')} of variance, {(tested < 0.05).sum()} "
-        f"{'is' if (tested < 0.05).sum() == 1 else 'are'} significant at 5%."
+        f"Of {count(len(tested), 'analysis', 'analyses')} of variance, {(tested < 0.05).sum() or 'none'} "
+        f"{'are' if (tested < 0.05).sum() > 1 else 'is'} significant at 5%."
         if len(tested)
         else "The ratings vary too little for an analysis of variance."
     )
@@ -396,7 +398,7 @@ if len(change):
         pooling.partition(" ")[2]
         + (
             f" Of the {count((paired['single', 'harm'] == 2).sum(), 'exhibit')} rated Severe "
-            f"singly, {stuck.sum()} {'is' if stuck.sum() == 1 else 'are'} still Severe when pooled."
+            f"singly, {stuck.sum() or 'none'} {'are' if stuck.sum() > 1 else 'is'} still Severe when pooled."
         )
         * bool((paired["single", "harm"] == 2).any())
     )
@@ -514,7 +516,7 @@ supported = [
     if result.low > 0.5
 ]
 say(
-    f"Of two exhibits that {method_name(lead)} treats differently, the milder has the larger subset "
+    f"Of two exhibits with different ratings under {method_name(lead)}, the milder has the larger subset "
     f"in {by_size}, and the larger smallest group in {by_group}. "
     + (
         f"So these exhibits support the suggestion for the size of {listing(supported)}. "

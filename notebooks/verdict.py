@@ -23,7 +23,7 @@ quick = False
 build = "_build"
 m = 10  # releases of each method; only the first of ours is scored here
 beside = ["cart-rates", "bootstrap", "independent"]  # scored beside yours and cart's
-listed = 8  # the most findings, and groups, that are listed
+listed = 6  # the most findings, and groups, that are listed
 
 # %% tags=["hide-input"]
 from pathlib import Path
@@ -111,7 +111,7 @@ else:
         kept += f" Your losses include {count(losses.hidden.sum(), 'finding')} too small to show."
     analyses = ratings.assign(analysis=ratings.paper + ratings.exhibit)
     tally = rating_tally(analyses, "analysis").loc["outside", "single"]
-    kept += f" The ratings of the analyses are {tally_in_words(tally)}."
+    kept += f" The analyses are rated {tally_in_words(tally)}."
 
     details = "/notebooks/summary" if chapter.has("sar1991") else "/notebooks/own_analyses"
     say(
@@ -149,8 +149,8 @@ else:
     if each.hidden.any():
         say(
             f"Some findings would reveal cells of fewer than {SMALLEST_SHOWN} original records, so "
-            f"they are counted but never shown: {each.hidden.sum()} in all, with "
-            f"{losses.hidden.sum() or 'none'} lost in at least one release."
+            f"they are counted but never shown: {each.hidden.sum()} in all, of which your data lose "
+            f"{losses.hidden.sum() or 'none'}{' at least once' * bool(yours[1:] and losses.hidden.any())}."
         )
 
 # %% tags=["narrative"]
@@ -170,7 +170,7 @@ if len(about):
     retained = about.groupby([*FINDING, "method"], sort=False).retention.mean().unstack()
     table = pd.DataFrame(
         {
-            "Group": groups.group,
+            "Group": groups.group.str.strip("“”"),
             "Analysis": [
                 f"{paper_title[paper]}, " * (paper != "own_analyses") + exhibit
                 for paper, exhibit, _ in groups.index
@@ -180,7 +180,7 @@ if len(about):
     ).join(retained[[name for name in about.method.unique() if name != "independent"]])
     say(
         "## The worst-served groups\n\n"
-        "Each finding in a table is filed under the smaller of the groups that it compares. "
+        "Each finding in a table is filed under the group that it names, or the smaller of two. "
         + "All that can be shown hold in your data, so these groups are only the least exact."
         * (not groups.failed.any())
     )

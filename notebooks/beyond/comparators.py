@@ -204,9 +204,11 @@ if comparators and synthesisers:
         (True, False): "PRAM and suppression keep more findings than CART as in the papers, and do "
         "not all copy more of the original's records.",
     }.get((keeps, copies), "These data give no clear ranking of synthesis, PRAM and suppression.")
+    if not carts:
+        lead = "CART as in the papers was not run, so the other methods simply stand side by side."
     bullets = []
     for name, methods in [
-        ("PRAM and suppression", comparators),
+        ("PRAM and suppression" if comparators[1:] else method_name(comparators[0]), comparators),
         *((method_name(s), [s]) for s in synthesisers),
     ]:
         parts = [

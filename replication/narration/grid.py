@@ -72,8 +72,10 @@ def rating_tally(ratings: pd.DataFrame, by: str) -> pd.DataFrame:
 
 def tally_in_words(counts: pd.Series) -> str:
     """One row of a tally, worst first: "3 Severe, 5 Moderate and 1 No effect"."""
-    order = [*reversed(RATINGS), NOT_RATED]
-    return listing(f"{counts[rating]} {rating}" for rating in order if counts.get(rating))
+    given = [rating for rating in (*reversed(RATINGS), NOT_RATED) if counts.get(rating)]
+    if len(given) == 1:
+        return f"{given[0]} throughout"
+    return listing(f"{counts[rating]} {rating}" for rating in given)
 
 
 def fate_bars(findings: pd.DataFrame) -> Figure:

@@ -56,6 +56,7 @@ def test_the_tally_of_the_printed_exhibits_is_the_printed_table_5():
     tally = rating_tally(rows.assign(method="CART"), "study")
     assert tally.to_numpy().ravel().tolist() == published("taub-table5").papers[:6].tolist()
     assert tally_in_words(tally.iloc[0]) == "3 Severe, 5 Moderate and 1 No effect"
+    assert tally_in_words(pd.Series({"No effect": 6, "Severe": 0})) == "No effect throughout"
 
 
 def test_fates_are_averaged_over_each_methods_own_releases():
