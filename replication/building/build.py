@@ -56,7 +56,8 @@ def build(
 
         reads = json.dumps({name: task.reads for name, task in tasks.items()})
         (store.work_folder(out) / "reads.json").write_text(reads, encoding="utf-8")
-        execute(tasks, run, common | {"build": str(out)}, {"jobs": jobs, "scheduler": scheduler})
+        workers = {"jobs": jobs, "scheduler": scheduler}
+        execute(tasks, run, common | {"build": str(out)}, workers, scratch)
 
         prose = [root / "_config.yml", root / "_toc.yml", *sorted((root / "book").rglob("*.*"))]
         stamp = key([task.key for task in tasks.values()], [sha256(path) for path in prose])

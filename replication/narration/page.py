@@ -30,11 +30,17 @@ Formats = str | Mapping[object, str]
 def show_figure(figure: "Figure", path: Path, caption: str, alt: str, mark: str) -> None:
     """Save a figure with `mark` under it, so that a copy still says which data made it."""
     import matplotlib.pyplot as plt
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     strip = 0.22 / figure.get_figheight()
-    figure.set_layout_engine("constrained", rect=(0, strip, 1, 1 - strip))
+    figure.set_dpi(style.DPI)
+    ConstrainedLayoutEngine(rect=(0, strip, 1, 1 - strip)).execute(figure)
+    # With no engine left on the figure, saving does not lay it out again.
+    with plt.rc_context({"figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
     figure.text(0.995, 0.25 * strip, mark, ha="right", va="bottom", size=8, color=style.RED)
-    figure.savefig(path, metadata={"Software": None, "Description": mark})
+    FigureCanvasAgg(figure).print_png(path, metadata={"Software": None, "Description": mark})
     plt.close(figure)
     target = f"/figures/{path.name}"
     myst = (

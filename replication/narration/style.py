@@ -15,6 +15,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = PALETTE = (
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 WIDTH = 7.5
 """Inches. A figure of this width fills the page's column, with text at reading size."""
+DPI = 150
 
 SERIES = {
     "original": INK,
@@ -39,12 +40,12 @@ SEVERITY = {
 
 def use() -> None:
     """Make the book's style matplotlib's default."""
+    mpl.rcdefaults()
     mpl.rcParams.update(
         {
             "figure.figsize": (WIDTH, 3.8),
             "figure.constrained_layout.use": True,
-            "savefig.dpi": 150,
-            "savefig.facecolor": "white",
+            "figure.facecolor": "white",
             "font.size": 9.5,
             "text.color": INK,
             "text.parse_math": False,  # "$5 to $10" is a label, not an equation
