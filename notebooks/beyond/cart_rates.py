@@ -54,7 +54,7 @@ design = chapter.study
 # 4. **Balanced draws.** A leaf hands out its values in nearly their own proportions, instead of by independent draws.
 # 5. **Calibration.** Records in one leaf swap values whenever that brings the two-way tables closer to the original's.
 #    This restores what a tree has too few records to find, such as the rate in a small group.
-#    It never aims at the count of a cell with fewer than 10 people.
+#    Cells with fewer than 10 people only share out what is left of their row.
 #
 # {doc}`/book/methods/synthesis` gives the details.
 # First, the example that defeats `cart`: two groups with illness rates of 5% and 30%.
@@ -255,7 +255,7 @@ chapter.conclude(
 #
 # - The design was chosen on the 2011 teaching file. The American excerpts and the stand-in's study tables also informed the order of variables and the size of the leaves, so none of the three is an independent test of it. The nine papers' findings played no part.
 # - Calibration aims at two-way tables, so the two-way ratio and regressions with only main effects flatter it. What involves three or more variables still depends on the trees.
-# - A release all but publishes the large cells of every two-way table. TCAP and replicated uniques measure two kinds of attack, and no figure here is a guarantee of privacy.
+# - A release all but publishes the large cells of every two-way table, and with them any small cell that is the only one in its row. TCAP and replicated uniques measure two kinds of attack, and no figure here is a guarantee of privacy.
 # - Its risk is not always below `cart`'s. Where `cart` flattens a strong link between keys and targets, keeping that link raises TCAP. In a file with very few variables, any faithful release is much like a resample.
 # - Its releases vary less than the combining rules assume. Raab's intervals are then a little too wide, and Reiter's rule falls back on the ordinary variance.
 # - These are raw releases. `replication synthesise` also smooths rare numbers and pools rare categories, which costs the rarest groups their findings.

@@ -319,7 +319,9 @@ harm = failing.pruned - failing.unpruned
 explains = None if tested.min() < 20 else bool(harm[1] >= 0.05 and harm[1] >= 2 * harm[0])
 mechanism = {
     True: "As rpart's rule predicts, pruning mostly harms the differences that leave the commonest answer unchanged.",
-    False: "Pruning does not clearly single out the differences that leave the commonest answer unchanged, so it is not the whole explanation.",
+    False: "Pruning flattens differences, but not only those that leave the commonest answer unchanged."
+    if harm[1] >= 0.05
+    else "Over all pairs of variables pruning adds little failure, even where the commonest answer is unchanged, so it is not the whole explanation.",
     None: "There are too few clear differences to test how pruning acts.",
 }[explains]
 if explains is not None:
@@ -425,11 +427,11 @@ def covers(rate, variance):
 
 rng, checks = np.random.default_rng(seed), []
 with use_workers(1):  # these syntheses are too small to be worth sharing out
-    for repeat in range(trials):
+    for trial in range(trials):
         ill = rng.binomial(1, truth[group])
         sample = pd.DataFrame({"group": group, "ill": ill}, dtype="category")
         for way, (method, options) in ways.items():
-            drawn = releases(sample, toy, method, m=m, seed=seed + repeat, **options)
+            drawn = releases(sample, toy, method, m=m, seed=seed + trial, **options)
             q, v = np.stack([estimate(release) for release in drawn], axis=1)
             pooled = combine(q, v, proper=options.get("proper", False))
             checks.append(
@@ -526,9 +528,9 @@ chapter.conclude(
     else "no finding to follow",
 )
 chapter.conclude(
-    "Pruning flattens the differences that leave the commonest answer unchanged.",
+    "Pruning harms mainly the differences that leave the commonest answer unchanged.",
     explains,
-    f"{number(failing.pruned[1], '.0%')} of them fail with it, {number(failing.unpruned[1], '.0%')} without"
+    f"it adds {number(100 * harm[1], '.0f')} points of failure to those, and {number(100 * harm[0], '.0f')} to the others"
     if explains is not None
     else "too few clear differences",
 )
@@ -540,4 +542,5 @@ chapter.conclude(
 # - Settings interact, and one change at a time shows only the neighbourhood of the 2020 protocol.
 # - The findings are the largest effects in a few exhibits, and are not independent of one another. The standard errors cover only the noise between releases.
 # - The check of coverage uses a made-up population with two variables, where an unpruned tree is the right model. On a census no tree is, and coverage can be lower.
+# - Every interval uses 1.96, as in the rest of the book. That allows nothing for the noise in Reiter's variance, which is estimated from only $m$ releases.
 # - Turning pruning off lets the trees learn more about individuals too. {doc}`/notebooks/beyond/cart_rates` looks for the gain without that cost.
