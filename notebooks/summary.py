@@ -10,7 +10,7 @@
 #
 # {cite:t}`taub2020` took papers written from the 1991 SAR, ran their analyses again on synthetic copies, and asked whether each author would still have reached the same conclusions.
 # This page gathers the chapters that follow it, and answers that paper's three research questions.
-# Tables 2 to 9 keep the paper's numbers; {doc}`/notebooks/methods` defines the scores and the rule that gives the ratings.
+# Tables 2 to 9 keep the paper's numbering; {doc}`/notebooks/methods` defines the scores and the rule that gives the ratings.
 
 # %% tags=["parameters"]
 data = None
@@ -389,9 +389,10 @@ if len(change):
         f"worsens {worse or 'none'}"
     )
     pooling = (
-        f"{'Somewhat' if better > worse else 'No'}. {effect}. Mean ROE goes from {number(means['single', 'roe'])} to "
-        f"{number(means['multiple', 'roe'])}, and mean CIO from "
-        f"{number(means['single', 'cio_raab'])} to {number(means['multiple', 'cio_raab'])}."
+        f"{'Somewhat' if better > worse else 'No'}. {effect}. Mean ROE is "
+        f"{number(means['single', 'roe'])} singly and {number(means['multiple', 'roe'])} pooled; "
+        f"mean CIO is {number(means['single', 'cio_raab'])} and "
+        f"{number(means['multiple', 'cio_raab'])}."
     )
     stuck = (paired["single", "harm"] == 2) & (paired["multiple", "harm"] == 2)
     say(
