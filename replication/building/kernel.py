@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from jupyter_client.asynchronous import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
@@ -29,6 +30,16 @@ __import__("os").environ[{name!r}] = {assignment!r}
 """
 
 
+class Manager(AsyncKernelManager):
+    """papermill opens a client for each notebook, but closes it only if the kernel is its own."""
+
+    latest: AsyncKernelClient | None = None
+
+    def client(self, **options: Any) -> AsyncKernelClient:
+        self.latest = super().client(**options)
+        return self.latest
+
+
 class Kernel:
     """Importing the libraries costs more than many chapters do, so they stay loaded.
 
@@ -39,7 +50,7 @@ class Kernel:
         self.folder = folder
         # With no kernel folders to search, this interpreter's kernel is the only one.
         specs = KernelSpecManager(kernel_dirs=[])
-        self.manager = AsyncKernelManager(kernel_spec_manager=specs, transport_encryption="auto")
+        self.manager = Manager(kernel_spec_manager=specs, transport_encryption="auto")
 
     def run(
         self,
@@ -59,15 +70,19 @@ class Kernel:
         notebook.cells.insert(0, nbformat.v4.new_code_cell(preamble))
         path = self.folder / f"{assignment['name']}.ipynb"
         nbformat.write(notebook, path)
-        executed = papermill.execute_notebook(
-            str(path),
-            None,
-            parameters,
-            km=self.manager,
-            progress_bar=False,
-            request_save_on_cell_execute=False,
-            on_cell_start=lambda **_: advance(),
-        )
+        try:
+            executed = papermill.execute_notebook(
+                str(path),
+                None,
+                parameters,
+                km=self.manager,
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                on_cell_start=lambda **_: advance(),
+            )
+        finally:
+            if self.manager.latest:
+                self.manager.latest.stop_channels()
         return _tidy(executed, parameters)
 
     def kill(self) -> None:
