@@ -39,13 +39,11 @@ def rate(
     `(original, seed) -> frame`; the last two are drawn `m` times, with any `settings`.
     Pass `proper=True` for proper synthesis, and `protected=False` to see small cells of open data.
     """
-    from replication.reading.people import read
+    from replication.reading.people import read_labelled
     from replication.reading.releases import read_releases
-    from replication.reading.study_file import load_study
     from replication.synthesis import methods
 
-    study = load_study(study)
-    people = read(original, study)
+    people, study = read_labelled(original, study)
     exhibits = exhibits or own_exhibits(people, study)
     if not exhibits:
         raise InputError("The study has nothing to rate. Add [[tables]] or [[models]] to it.")

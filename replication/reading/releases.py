@@ -19,6 +19,7 @@ from replication.reading.study_file import load_study
 POOLED = "Pooled"
 """What `synthesise` writes for the rare categories. The original has no such answer."""
 NO_ANSWER = ("NA", "<NA>", "nan", "NaN", ".", POOLED)
+SINGLE_PRECISION = 2.0**-23
 NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]*)?([eE][+-]?[0-9]+)?")
 
 
@@ -49,12 +50,27 @@ def _aligned(source: Data, original: pd.DataFrame, study: Study) -> pd.DataFrame
     if not isinstance(source, pd.DataFrame):
         refuse_stray_rows(raw.cells)
     columns = {
-        name: numbers(cells, study.blank_words.get(name, ()), raw.semicolons)
+        name: _in_full(
+            numbers(cells, study.blank_words.get(name, ()), raw.semicolons), original[name]
+        )
         if name in study.numeric
         else _in_categories(cells, original[name].cat.categories)
         for name, cells in raw.cells.items()
     }
     return add_derived(pd.DataFrame(columns, copy=False), original, study)
+
+
+def _in_full(values: np.ndarray, original: pd.Series) -> np.ndarray:
+    """Restore the original's numbers where either file has been through single precision.
+
+    Stata and some synthesisers keep seven digits, and a copied value would pass for a new one.
+    """
+    known = np.sort(original.dropna().unique())
+    if not len(known):
+        return values
+    nearest = known[np.searchsorted(known[:-1] + np.diff(known) / 2, values)]
+    alike = abs(values - nearest) <= SINGLE_PRECISION * abs(nearest)
+    return np.where(alike, nearest, values)
 
 
 def _in_categories(column: pd.Series, categories: pd.Index) -> pd.Categorical:
@@ -80,8 +96,11 @@ def _in_categories(column: pd.Series, categories: pd.Index) -> pd.Categorical:
 
 
 def _loosely(code: Code | None) -> float | str:
-    """Other tools write `01` as `1`, `100000` as `1e+05` and `True` as `TRUE`."""
-    return float(str(code)) if NUMBER.fullmatch(str(code)) else spelling(code)
+    """Tools write `01` as `1`, `100000` as `1e+05`, `True` as `TRUE`, `5.1` as 5.0999999."""
+    if not NUMBER.fullmatch(str(code)):
+        return spelling(code)
+    number = float(str(code))
+    return float(np.float32(number)) if number % 1 > 0 else number
 
 
 def _fingerprint(release: pd.DataFrame) -> tuple[int, int]:

@@ -64,3 +64,24 @@ def test_duplicates_are_refused_in_any_order_of_records(original):
     assert len(read_releases([original, other], original, STUDY)) == 2
     with pytest.raises(InputError, match="same records as release 1"):
         read_releases([original, other, original[::-1]], original, STUDY)
+
+
+@pytest.mark.parametrize("suffix", ["dta", "parquet"])
+@pytest.mark.parametrize("single_is_original", [True, False])
+def test_a_copy_in_single_precision_is_still_a_copy(tmp_path, study_of, suffix, single_is_original):
+    study = study_of("grade", "pay", numeric=("pay",))
+    frame = pd.DataFrame({"grade": [5.1, 5.2, 6, 6], "pay": [0.1, 12 / 13, -31_415.92, None]})
+    single, double = tmp_path / f"single.{suffix}", tmp_path / "double.csv"
+    frame.to_csv(double, index=False)
+    writer = pd.DataFrame.to_stata if suffix == "dta" else pd.DataFrame.to_parquet
+    writer(frame.astype("float32"), single)
+    first, second = (single, double) if single_is_original else (double, single)
+    people = read(first, study)
+    assert_frame_equal(read_releases(second, people, study)[0], people, check_exact=True)
+
+
+def test_a_number_that_differs_in_its_seventh_digit_is_new(study_of):
+    study = study_of("pay", numeric=("pay",))
+    people = read(pd.DataFrame({"pay": [0, 0, 1234.567]}), study)
+    new = [1e-12, 1234.568, 9999.0]
+    assert read_releases(pd.DataFrame({"pay": new}), people, study)[0].pay.tolist() == new
