@@ -91,3 +91,14 @@ def test_codecheck_lists_files_that_the_default_build_writes(book, manifest):
     files = [entry["file"].removeprefix("_build/") for entry in listed]
     assert [file for file in files if not (book / file).exists()] == []
     assert {f"results/{table}" for table in manifest["tables"]} <= set(files)
+
+
+def test_every_exhibit_of_both_papers_maps_to_a_file(book, manifest):
+    if "summary" not in manifest["parameters"]:
+        pytest.skip("the nine papers need data in the SAR's layout")
+    exhibits = pd.read_csv(SOURCES / "book/exhibits.csv")
+    assert [file for file in exhibits.file if not (book / "results" / file).exists()] == []
+    for paper, (tables, figures) in {"taub2020": (9, 3), "elliot2023": (2, 6)}.items():
+        numbered = {f"Table {n + 1}" for n in range(tables)}
+        numbered |= {f"Figure {n + 1}" for n in range(figures)}
+        assert numbered <= set(exhibits["item"][exhibits.paper == paper])
