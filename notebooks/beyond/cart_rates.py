@@ -10,7 +10,7 @@
 # # A synthesiser that keeps rates
 #
 # Most findings from a census compare rates, and a tree that is pruned to classify has no reason to keep them (see {doc}`/notebooks/beyond/why_lost`).
-# Leaving the trees unpruned lets them learn more about individuals as well.
+# Leaving the trees unpruned can let them learn more about individuals as well.
 # `cart-rates` is this book's attempt to have the rates without that risk, and is the default of `replication synthesise`.
 
 # %% tags=["parameters"]
@@ -53,11 +53,11 @@ design = chapter.study
 # 3. **Fewest categories first.** Variables such as sex are settled early, where every later tree can use them.
 # 4. **Balanced draws.** A leaf hands out its values in nearly their own proportions, instead of by independent draws.
 # 5. **Calibration.** Records in one leaf swap values whenever that brings the two-way tables closer to the original's.
-#    This restores what a tree has too few records to find, such as the rate in a small group.
-#    Cells with fewer than 10 people only share out what is left of their row.
+#    This aims to restore what a tree has too few records to find, such as the rate in a small group.
+#    It does not aim at cells of fewer than 10 people.
 #
 # {doc}`/book/methods/synthesis` gives the details.
-# First, the example that defeats `cart`: two groups with illness rates of 5% and 30%.
+# First, the example that defeats `cart`: two made-up groups with illness rates of 5% and 30%.
 
 # %%
 group = np.repeat([0, 1], 10_000)
@@ -82,7 +82,7 @@ say(
 # Add the changes one by one, and score utility and risk at each step.
 # Utility here is **table CIO**: the mean overlap of the original's and the release's 95% intervals, over the cells of the study's tables.
 # The release's variance is doubled, as Raab's rule asks, so even an exact copy scores only 0.85.
-# Resampled real records show what sampling noise alone would leave.
+# Resampled records (`bootstrap`) show what sampling noise alone would leave.
 
 # %%
 size = min(people_used or len(chapter.people), len(chapter.people))
@@ -122,9 +122,9 @@ MEASURES = {
     "findings_hold": "Findings that hold",
     "findings_lost": "Findings lost",
     "tcap": "Risk: TCAP",
-    "coverage": "Risk: TCAP's coverage",
+    "coverage": "Risk: coverage of TCAP",
     "replicated_uniques": "Risk: replicated uniques",
-    "copied_uniques": "Risk: uniques copied at least once",
+    "copied_uniques": "Risk: copied uniques",
 }
 by_step = pd.concat(scores).reindex(columns=list(MEASURES)).astype(float)
 by_step = by_step.groupby(level=0, sort=False)
@@ -158,13 +158,22 @@ axes[0].scatter(
 axes[0].set_yticks(range(len(steps)), steps.index)
 axes[0].set_ylim(len(steps) - 0.5, -0.5)
 axes[2].xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-figure.legend(loc="outside lower center")
+figure.legend(loc="outside upper center")
 chapter.figure(
     figure,
     "steps",
     f"From `cart` to `cart-rates`, each row adding one change to the row above, with resampling below. Each dot is the mean of {count(draws, 'release')} of {count(size, 'record')}, and the dashed lines mark `cart`.",
     alt="Three dot plots with a row for each step from cart to cart-rates and one for resampling: table CIO, TCAP and replicated uniques.",
 )
+
+# %% tags=["narrative"]
+bought = mean.table_cio.drop("bootstrap").diff().dropna().rename({"cart-rates": "Calibration"})
+if len(bought):
+    moves = (f"{name.lower()} ({number(by, '+.2f')})" for name, by in bought.items())
+    say(
+        f"In turn, table CIO moves with {listing(moves)}. "
+        "What a change adds depends on those made before it."
+    )
 
 # %% [markdown]
 # ## Against `cart` and resampling
@@ -183,14 +192,14 @@ gap = mean.loc["bootstrap"] - mean.loc["cart"]
 closed = (mean.loc["cart-rates"] - mean.loc["cart"]) / gap.where(gap.abs() >= 0.02)
 
 # %% tags=["hide-input"]
-UTILITIES = list(MEASURES)[:6]
+UTILITIES = list(MEASURES)[:7]
 comparison = mean.loc[list(methods)].T.assign(closed=closed[UTILITIES])
 chapter.table(
     comparison.rename(MEASURES, axis=0)
     .rename(columns={"bootstrap": "Resampled", "closed": "Gap closed"})
     .rename_axis("Measure"),
     "comparison",
-    "Utility and risk side by side. The last column is the share of the gap from `cart` to resampling that `cart-rates` closes, where that gap is at least 0.02.",
+    "Utility and risk side by side. The last column is the share of the gap from `cart` to resampling that `cart-rates` closes, where that gap is at least 0.02. Each table CIO is averaged separately, so the first need not lie between the next two.",
     formats={"cart": ".3f", "cart-rates": ".3f", "Resampled": ".3f", "Gap closed": ".0%"},
     fold=False,
 )
@@ -205,9 +214,9 @@ rise = (ours - theirs)[list(RISKS)].dropna()
 chance = 2 * np.hypot(error.loc["cart"], error.loc["cart-rates"]).fillna(0)[rise.index]
 riskier = [RISKS[name] for name in rise.index[rise > chance]]
 risk_words = (
-    f"at more risk by {listing(riskier)}"
+    f"at more risk than `cart` by {listing(riskier)}"
     if riskier
-    else "at no more risk"
+    else "at no more risk than `cart`"
     if (rise <= 0).all()
     else "with no rise in risk beyond chance"
 )
@@ -234,7 +243,7 @@ elif pd.isna(share) or gap.table_cio < 0:
     headline = f"`cart` already does about as well as resampling on these tables, so there is no gap to close. `cart-rates` comes {risk_words}."
 else:
     extent = "all" if share >= 1 else f"{share:.0%}" if share > 0 else "none"
-    headline = f"`cart-rates` closes {extent} of the gap from `cart` to resampled real records, {risk_words}."
+    headline = f"`cart-rates` closes {extent} of the gap in table accuracy between `cart` and resampled records, {risk_words}."
 details = [
     f"Table CIO is {ours.table_cio:.2f}, against {theirs.table_cio:.2f} for `cart` and {noise.table_cio:.2f} for resampling."
     * pd.notna(ours.table_cio),
@@ -242,19 +251,22 @@ details = [
     * pd.notna(ours.findings_hold),
     risk_figures,
 ]
-chapter.verdict(f"**{headline}** {' '.join(details)}")
+chapter.verdict(
+    f"**{headline}** {' '.join(details)}\n\n"
+    "`cart-rates` is calibrated to two-way tables, so tables like these show it at its best."
+)
 chapter.conclude(
-    "cart-rates closes at least three quarters of the gap from cart to resampling, at no more risk than cart.",
+    "This book's synthesiser, cart-rates, closes at least three quarters of the gap in table accuracy between standard CART and resampled records, at no more disclosure risk than CART.",
     None if pd.isna(share) else bool(share >= 0.75 and not riskier),
-    f"table CIO {number(theirs.table_cio)} to {number(ours.table_cio)} (resampling {number(noise.table_cio)}); "
-    f"TCAP {number(theirs.tcap, '.3f')} to {number(ours.tcap, '.3f')}",
+    f"interval overlap goes from {number(theirs.table_cio)} to {number(ours.table_cio)} (resampling: {number(noise.table_cio)}), "
+    f"and risk (TCAP) from {number(theirs.tcap, '.3f')} to {number(ours.tcap, '.3f')}",
 )
 
 # %% [markdown]
 # ## Limits
 #
-# - The design was chosen on the 2011 teaching file. The American excerpts and the stand-in's study tables also informed the order of variables and the size of the leaves, so none of the three is an independent test of it. The nine papers' findings played no part.
-# - Calibration aims at two-way tables, so the two-way ratio and regressions with only main effects flatter it. What involves three or more variables still depends on the trees.
+# - The method was developed on the 2011 Census teaching file. The American Community Survey excerpts and the stand-in's study tables also informed the order of variables and the size of the leaves, so none of the three is an independent test of it. The nine papers' findings played no part.
+# - Calibration aims at two-way tables, so table CIO and findings on such tables, the two-way ratio, and regressions with only main effects all favour it. What involves three or more variables still depends on the trees.
 # - A release all but publishes the large cells of every two-way table, and with them any small cell that is the only one in its row. TCAP and replicated uniques measure two kinds of attack, and no figure here is a guarantee of privacy.
 # - Its risk is not always below `cart`'s. Where `cart` flattens a strong link between keys and targets, keeping that link raises TCAP. In a file with very few variables, any faithful release is much like a resample.
 # - Its releases vary less than the combining rules assume. Raab's intervals are then a little too wide, and Reiter's rule falls back on the ordinary variance.

@@ -10,6 +10,7 @@
 # # Synthesis against PRAM and suppression
 #
 # Table 5 of {cite:t}`taub2020` sets CART beside two older ways of protecting records, with ratings borrowed from an earlier study by Purdam and Elliot.
+# (PRAM, or post-randomisation, changes some values at random; suppression blanks them.)
 # The authors warn that the comparison means little without disclosure risk.
 # Here every method is run on the same records and rated by the same rule, with its risk alongside.
 # Having several methods also lets us ask again whether any number could stand in for the ratings.
@@ -27,6 +28,7 @@ m = 10  # releases of each method; only the first is scored here
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.ticker import PercentFormatter
 
 from replication.chapters import Chapter, count, listing, number, say, text
 from replication.chapters.chapter import PUBLISHED
@@ -66,13 +68,13 @@ masking = METHODS["pram+suppression"].maker
 keys = listing(text(chapter.study.title_of(key)) for key in chapter.study.keys)
 say(
     f"""
-Both methods publish the real records, and alter only the keys, which an intruder is assumed to know{f": {keys}" * bool(chapter.study.keys)}.
+Both methods publish the original records, and alter only the keys, which an intruder is assumed to know{f": {keys}" * bool(chapter.study.keys)}.
 
-- `pram` (post-randomisation) redraws {masking.redrawn:.0%} of each key's values from that key's own distribution.
+- `pram` redraws {masking.redrawn:.0%} of each key's values from that key's own distribution.
 - `suppression` finds each combination of three keys that fewer than {masking.threshold} records hold, and blanks its rarest value.
 - `pram+suppression` does the one and then the other.
 
-These settings are ours, not Purdam and Elliot's, and heavier ones would trade findings for safety.
+These settings are ours, not Purdam and Elliot's, and other settings would strike another balance between findings and risk.
 {"This study names no keys, so neither method could be run." * (not chapter.study.keys)}
 """
 )
@@ -147,18 +149,21 @@ if axes_of:
         1, len(axes_of), figsize=(style.WIDTH, 3.5), sharex=True, squeeze=False
     )
     for axis, risk in zip(axes[0], axes_of, strict=True):
-        for method, row in (100 * scores).iterrows():
+        for method, row in scores.iterrows():
             axis.plot(row.findings_held, row[risk], ls="", ms=7, label=method, **looks[method])
-        axis.set(xlabel=f"{HELD} (%)", ylabel=f"{RISKS[risk]} (%)", xlim=(-4, 104), ylim=(-4, 104))
+        axis.set(xlabel=HELD, ylabel=RISKS[risk], xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
+        axis.xaxis.set_major_formatter(PercentFormatter(1))
+        if risk != "tcap":
+            axis.yaxis.set_major_formatter(PercentFormatter(1))
         axis.grid()
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=5)
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
     chapter.figure(
         figure,
         "risk",
         "**What each method pays for the findings that it keeps.** The bottom right is best. "
         "`independent` shows the risk of knowing nothing but each variable's distribution, and "
-        "`bootstrap` that of publishing real records.",
-        "Risk against the share of findings that hold, with a mark for each method.",
+        "`bootstrap` that of publishing original records.",
+        "Scatter plots of TCAP and of copied uniques against the share of findings that hold, with a mark for each method. The completed Table 5 gives the values.",
     )
 
 
@@ -180,32 +185,35 @@ def above(measure, methods):
 ours = [method for method in synthesisers if method != "outside"]
 carts = [method for method in ours if method in ("cart", "cart-2020")]
 for claim, measure, against, spec in [
-    ("keep more findings than CART as in the papers", "findings_held", carts, ".0%"),
-    ("copy more unique records than any of our synthesisers", "copied_uniques", ours, ".1%"),
+    ("keeps more findings than the papers' CART synthesis", "findings_held", carts, ".0%"),
+    (
+        "leaves more unique people's records unchanged than any synthesiser tried",
+        "copied_uniques",
+        ours,
+        ".1%",
+    ),
 ]:
     holds = above(measure, against)
     evidence = f"{span(comparators, measure, spec)} against {span(against, measure, spec)}"
     chapter.conclude(
-        f"PRAM and suppression {claim}.",
+        f"Masking the original records, by changing or blanking some values (PRAM and suppression), {claim}.",
         holds,
         "not comparable here" if holds is None else evidence,
     )
 
 if comparators and synthesisers:
     keeps, copies = above("findings_held", carts), above("copied_uniques", ours)
+    more = "PRAM and suppression keep more findings than the papers' CART"
     lead = {
-        (True, True): "PRAM and suppression keep more findings than CART as in the papers, but "
-        "copy more of the original's records.",
+        (True, True): f"{more}, but copy more of the original's unique records.",
+        (True, False): f"{more}, and do not all copy more of the original's unique records.",
         (
             False,
             True,
-        ): "PRAM and suppression copy more of the original's records than CART, and do not all keep "
-        "more findings.",
-        (True, False): "PRAM and suppression keep more findings than CART as in the papers, and do "
-        "not all copy more of the original's records.",
+        ): "PRAM and suppression copy more unique records than CART, and do not all keep more findings.",
     }.get((keeps, copies), "These data give no clear ranking of synthesis, PRAM and suppression.")
     if not carts:
-        lead = "CART as in the papers was not run, so the other methods simply stand side by side."
+        lead = "The papers' CART was not run, so the other methods stand side by side."
     bullets = []
     for name, methods in [
         ("PRAM and suppression" if comparators[1:] else method_name(comparators[0]), comparators),
@@ -234,7 +242,7 @@ else:
     trade = "**This build does not have both a synthesiser and a comparator to set side by side.**"
 say(
     "Copied uniques understates the exposure of a comparator, because a record with one altered key "
-    "still holds a real person's other answers. "
+    "still holds that person's other answers. "
     "TCAP must be read with its coverage: a method can be right less often about more people."
 )
 
@@ -254,21 +262,21 @@ chapter.table(
     .set_axis(["pMSE (millionths)", "Null ratio", HELD], axis=1)
     .rename_axis("Method"),
     "pmse",
-    "**pMSE of one release**, with the method that is hardest to tell from the original first.",
+    "**pMSE of one release**, in order of the null ratio.",
     {"pMSE (millionths)": ",.1f", "Null ratio": ",.2f", HELD: ".0%"},
 )
 
 # %% [markdown]
 # ## Does any number predict severity?
 #
-# The paper's second research question found no clear link, but its authors guessed that ROE might suit tables, and CIO regressions.
+# The paper's second research question found no clear link, but its authors guessed that the ratio of estimates (ROE) might suit tables, and the confidence interval overlap (CIO) regressions.
 # We take pairs with different ratings, and count how often the better score goes with the milder rating; a coin would manage half.
 # There are two kinds of pair, because there are two uses for a score:
 #
 # - **Which analysis can I trust?** Two exhibits under the same method. This is the paper's question. pMSE cannot answer it, being the same for the whole release.
 # - **Which method should I use?** Two methods on the same exhibit.
 #
-# The controls are left out, since any number can tell a resample from a shuffle.
+# The controls are left out, since telling a resample from a shuffle is too easy a test.
 
 # %%
 single = ratings[ratings.imputation == "single"]
@@ -315,8 +323,8 @@ if found.pairs.any():
         axis.set_yticks(y, part.exhibits.str.capitalize() + ": " + part.score)
         for place, row in enumerate(part.itertuples()):
             words = f"{count(row.pairs, 'pair')}, {count(row.clusters, noun, nouns)}"
-            axis.text(103, place, words if row.pairs else "no pairs", va="center", size=8.5)
-        axis.set(title=question, xlim=(0, 100), ylim=(len(part) - 0.5, -0.5))
+            axis.text(104, place, words if row.pairs else "no pairs", va="center", size=8.5)
+        axis.set(title=question, xlim=(-2, 102), ylim=(len(part) - 0.5, -0.5))
         axis.tick_params(axis="y", length=0)
     axis.set_xlabel("Pairs in which the better score has the milder rating (%)")
     chapter.figure(
@@ -330,12 +338,19 @@ if found.pairs.any():
 
 # %% tags=["narrative"]
 lines = []
-for family, name in [("tables", "ROE"), ("regressions", "CIO")]:
+for family, name, in_words in [
+    ("tables", "ROE", "How close the estimates are"),
+    ("regressions", "CIO", "How far the confidence intervals overlap"),
+]:
     result = results["Which analysis?", family, name]
     holds = True if result.low > 0.5 else False if result.high < 0.5 else None
-    chapter.conclude(f"{name} predicts which {family} keep their conclusions.", holds, str(result))
+    chapter.conclude(
+        f"{in_words} ({name}) predicts which {family} keep their conclusions after synthesis or masking.",
+        holds,
+        f"right in {result}" if result.pairs else str(result),
+    )
     lines.append(f"For {family}, {name} is right in {result}.")
-say("The authors' two guesses can now be tested. " + " ".join(lines))
+say("The authors' two guesses concern the first question. " + " ".join(lines))
 
 
 def answer(question):
@@ -350,6 +365,9 @@ def answer(question):
             words = "no score can be shown to beat chance"
         else:
             words = "there is too little to judge"
+        perfect = part.score[part.share == 1]
+        if len(perfect):
+            words += f" ({listing(perfect)} ordered every pair correctly, which gives no interval)"
         parts.setdefault(words, []).append(family)
     return " ".join(f"For {listing(families)}, {words}." for words, families in parts.items())
 

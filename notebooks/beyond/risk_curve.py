@@ -39,6 +39,7 @@ import pandas as pd
 from replication.chapters import Chapter, count, listing, number, say
 from replication.narration import experiments as show
 from replication.narration import style
+from replication.narration.similarity import all_similar, largest_gap
 from replication.reading.study import experiment_population
 from replication.scoring import (
     risk_curve,
@@ -57,7 +58,7 @@ chapter = Chapter("risk_curve", data, study, synthetic, seed, quick, build)
 # ## The formula
 #
 # Take the $n$ people who share one combination of keys, of whom $c$ have a given value of the target.
-# A sample points an intruder to that value if it holds none of the other $n - c$, and is not empty.
+# A sample points an intruder to that value if it holds at least one of the $c$, and none of the other $n - c$.
 # With a sampling fraction $f$, the chance of that is close to
 #
 # $$p = (1 - f)^{n - c} - (1 - f)^n.$$
@@ -68,7 +69,7 @@ chapter = Chapter("risk_curve", data, study, synthetic, seed, quick, build)
 # $$\text{expected TCAP} \approx \frac{\sum p\,c}{\sum p\,n}.$$
 #
 # The formula needs only the population's counts.
-# Here it is beside the samples of Experiment A.
+# Here it is, rescaled to marginal TCAP, beside the original's samples from Experiment A.
 
 # %%
 population, design = experiment_population(chapter.people, chapter.study)
@@ -110,14 +111,13 @@ formula_answer = {
     None: "These samples are too few, or too small, to check the formula.",
 }[close]
 formula_evidence = (
-    f"From a fraction of 1% upwards, its largest difference from simulation is "
+    f"From a fraction of 1% upwards, the formula's largest difference from simulation is "
     f"{number(largest, '.4f')}, against a tolerance of {tolerance:g}."
 )
-say(formula_evidence)
 chapter.conclude(
-    "A closed form gives the risk of a sample without simulation.",
+    "A formula gives the disclosure risk of a random sample, with no need to draw samples.",
     close,
-    f"largest difference {number(largest, '.4f')} from 1% upwards",
+    f"largest difference from simulation {number(largest, '.4f')}, for samples of 1% or more",
 )
 
 # %% [markdown]
@@ -125,7 +125,8 @@ chapter.conclude(
 #
 # A utility of 0.8 means little on its own, but data owners have long experience of releasing samples.
 # So read each release off the two curves: the fraction whose samples have its utility, and the fraction whose samples have its risk.
-# A release is a better bargain than sampling if the first is the larger.
+# On these two measures, a release does better than sampling if the first is the larger.
+# The idea is Little, Elliot and Allmendinger's (2022), as cited by {cite:t}`elliot2023`.
 # `replication score` reports the same two numbers for any release.
 
 # %%
@@ -150,15 +151,15 @@ equivalent = pd.DataFrame(
 ).T.drop(columns="undefined")
 chapter.save("sample_equivalence", equivalent.rename_axis("method"))
 say(
-    f"To keep the forest quick, this part uses {size:,} of the {count(len(population), 'record')} "
+    f"The forest is slow, so the rest of this chapter uses {size:,} of the {count(len(population), 'record')} "
     f"as its population, and the mean of {count(draws, 'release')} from each synthesiser."
 )
 headings = {
     "utility": "Utility",
-    "utility_equivalent": "Like a sample of",
+    "utility_equivalent": "As useful as a sample of",
     "marginal_tcap": "Marginal TCAP",
     "risk_equivalent": "As risky as a sample of",
-    "coverage": "Share of people matched",
+    "coverage": "Coverage",
 }
 chapter.table(
     equivalent[list(headings)].rename(columns=headings).rename_axis("Synthesiser"),
@@ -174,7 +175,7 @@ for axis, measure, side in zip(axes, measures, ["utility", "risk"], strict=True)
         colour = style.SERIES.get(name, style.GREY)
         axis.axhline(means.loc[name, measure], color=colour, linewidth=0.8, linestyle=":")
         place = row[f"{side}_fraction"] or float("nan")
-        axis.plot(place, row[measure], marker, color=colour, ms=7, label=name)
+        axis.plot(place, row[measure], marker, color=colour, ms=8, mfc="none", mew=1.5, label=name)
     show.fraction_axis(axis)
     axis.set_ylabel(show.MEASURES[measure])
 figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
@@ -190,7 +191,8 @@ chapter.figure(
 #
 # {cite:t}`elliot2023` leave this question open.
 # Here the experiment is repeated on the smaller population, with each synthesiser's first release.
-# Fractions under 1% are left out, since so few small samples would show only noise.
+# Fractions under 1% are left out, since so few small samples would show mostly noise.
+# The population and the draw both differ from Experiment A's, so the result for `cart` can differ too.
 
 # %%
 populations = {"original": people} | {name: made[name][0] for name in synthesisers}
@@ -202,7 +204,7 @@ results = summarise(
     }
 )
 gaps = {
-    name: [show.largest_gap(rows, measure, margin) for measure in measures]
+    name: [largest_gap(rows, measure, margin) for measure in measures]
     for name, rows in results.groupby("population", sort=False)
     if name != "original"
 }
@@ -217,20 +219,20 @@ chapter.figure(
 )
 
 # %% tags=["narrative"]
-similar = {name: show.all_similar(pair) for name, pair in gaps.items()}
-words = {True: "holds", False: "fails", None: "is undecided"}
+similar = {name: all_similar(pair) for name, pair in gaps.items()}
+words = {True: "within the margin", False: "outside the margin", None: "too close to call"}
 evidence = {
     name: f"largest bias {number(utility.worst, '+.3f')} in utility and {number(risk.worst, '+.3f')} in risk"
     for name, (utility, risk) in gaps.items()
 }
 say(
     "\n".join(
-        f"- With `{name}`, similarity {words[similar[name]]}: {evidence[name]}." for name in gaps
+        f"- With `{name}`, the result is {words[similar[name]]}: {evidence[name]}." for name in gaps
     )
 )
 if "forest" in gaps:
     chapter.conclude(
-        "Samples of a population synthesised by a random forest have the utility and risk of real samples.",
+        "Samples of a synthetic population made by a random forest are as useful and as risky as samples of the original.",
         similar["forest"],
         evidence["forest"],
     )
@@ -244,9 +246,9 @@ by_outcome = [
     if outcome in similar.values()
 ]
 chapter.verdict(
-    f"**{formula_answer}** {formula_evidence}\n\nOn a population of {size:,}:\n\n"
+    f"**{formula_answer}** {formula_evidence}\n\nOn a population of {size:,}, by a utility score that rests largely on one-way and two-way tables:\n\n"
     + "\n".join(
-        [*worth, f"- Experiment A's finding of similar samples {'; it '.join(by_outcome)}."]
+        [*worth, f"- When Experiment A is repeated, the bias is {'; it is '.join(by_outcome)}."]
     )
 )
 
@@ -255,5 +257,6 @@ chapter.verdict(
 #
 # - The formula is a ratio of expectations, for people who are sampled independently. It is weakest where a sample matches few people, and it gives no spread.
 # - Equivalence depends on the population's size, since a given fraction of a smaller population holds fewer people. Set `people_used` to 0 for the experiments' own population.
-# - Equal TCAP is not equal harm. A sample's records are real people, and TCAP ignores how many people are matched.
+# - `cart-rates` is calibrated to the two-way tables, so this measure of utility favours it. A sample keeps relationships of every order.
+# - Equal TCAP is not equal harm. A sample's records are the original people's own, and TCAP ignores how many people are matched.
 # - Utility has no closed form here. Its curve comes from a few samples at a few fractions, so read its equivalent as rough.

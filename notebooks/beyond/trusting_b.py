@@ -49,12 +49,12 @@ chapter = Chapter("trusting_b", data, study, synthetic, seed, quick, build)
 # Each source sample gives three estimates of the true curve, and none of them looks at the original population.
 #
 # - **As in B.** Grow a population, and take its curve.
-# - **Larger leaves.** A tree with small leaves hands the quirks of a few sampled people to thousands of synthetic ones, who then agree on their targets too often. Larger leaves, left unpruned, should copy less noise.
-# - **Synthesise twice.** Treat the grown population as the truth, and repeat the whole experiment on it. The bias of that second round can be seen, so subtract it from the first.
+# - **Larger leaves.** A tree with small leaves hands the quirks of a few sampled people to thousands of synthetic ones, who may then agree on their targets too often. Larger leaves, left unpruned, should copy less noise.
+# - **Synthesise twice.** Treat the grown population as the truth, and repeat the whole experiment on it. The bias of that second round can be seen, so subtract it from the first, as in a bootstrap correction.
 #
-# Larger leaves are the attempt on trial.
-# At this leaf size, they did best in a small pilot of several settings and corrections on the American Community Survey (ACS) excerpts, and were fixed before any other data were tried.
-# So a build on the ACS excerpts is no test of them, and a build on anything else is.
+# Larger leaves are the correction under test, and synthesising twice is shown for comparison.
+# The correction and its leaf size were chosen on the American Community Survey (ACS) excerpts alone.
+# A build on those excerpts is therefore no test of it, and a build on any other data is.
 
 # %%
 population, design = experiment_population(chapter.people, chapter.study)
@@ -132,13 +132,13 @@ else:
         "The largest bias from each source sample. Above zero, risk is overstated. The grey band is the margin.",
         alt="Three panels, one for each way of estimating the curve, with a point for each source sample's largest bias.",
     )
-    spread = as_in_b.groupby("source").bias.std().mean()
+    spread = np.sqrt(as_in_b.groupby("source").bias.var().mean())
     say(
-        f"Done as in B, the largest bias is upwards for {(as_in_b.bias > 0).sum()} of "
+        f"With the method of Experiment B, the largest bias is upwards for {(as_in_b.bias > 0).sum()} of "
         f"{count(len(as_in_b), 'source sample')}, and runs from {number(as_in_b.bias.min(), '+.3f')} "
         f"to {number(as_in_b.bias.max(), '+.3f')}. Between source samples of one size its standard "
-        f"deviation is {number(spread, '.3f')}, so a gap of that order between two of "
-        "Experiment B's lines may be luck."
+        f"deviation is {number(spread, '.3f')}, so two of Experiment B's lines can differ "
+        "by twice that through chance alone."
     )
 
 # %% [markdown]
@@ -195,7 +195,7 @@ if curves:
 # %% [markdown]
 # ## Is the bias halved?
 #
-# The attempt succeeds if it halves the largest bias, on average over the source samples.
+# The correction succeeds if it halves the largest bias, on average over the source samples.
 # A smaller error is not the only thing that matters: an estimate that errs towards safety may be the better one to act on.
 
 # %%
@@ -204,6 +204,7 @@ summary = pd.DataFrame(
     {
         "Mean size of the largest bias": typical,
         "Worst of all": worst.bias.abs().groupby(worst.way).max(),
+        "Largest bias understates risk": (worst.bias < 0).groupby(worst.way).mean(),
         "Median of chosen ÷ right fraction": ratio.groupby(decisions.way).median(),
         "Decisions over 1.5 times too large": (ratio > 1.5).groupby(decisions.way).mean(),
     }
@@ -215,7 +216,7 @@ halved = None if np.isnan(left[WAYS[1]]) else bool(left[WAYS[1]] <= 0.5)
 if halved is None:
     chapter.verdict("**These data cannot say.** No source sample gives a risk curve to compare.")
 else:
-    formats = dict(zip(summary, [".3f", ".3f", ".2f", ".0%"], strict=True))
+    formats = dict(zip(summary, [".3f", ".3f", ".0%", ".2f", ".0%"], strict=True))
     chapter.table(
         summary.rename_axis("Estimate"),
         "summary",
@@ -228,25 +229,27 @@ else:
     outcome = (
         "halve" if halved else "reduce but do not halve" if left.iloc[1] < 1 else "do not reduce"
     )
-    too_large = summary.iloc[:, -1]
+    extreme, understated, too_large = (summary.iloc[:, column] for column in (1, 2, -1))
     chapter.verdict(
-        f"**Experiment B's risk curve {trusted} taken at face value, and larger leaves {outcome} its bias.**\n\n"
+        f"**Experiment B's risk curve {trusted} taken at face value, and larger leaves {outcome} its bias on average.**\n\n"
         f"- Over {count(len(as_in_b), 'source sample')}, the largest bias averages {typical.iloc[0]:.3f} in size, "
         f"against a margin of {margin:g}. It is upwards in {(as_in_b.bias > 0).sum()} of them.\n"
         f"- An owner who should release {show.percent(middle)} would typically choose {show.percent(picked.median())}, "
         f"and anything from {show.percent(picked.min())} to {show.percent(picked.max())}.\n"
-        f"- Larger leaves leave {number(left.iloc[1], '.0%')} of the bias, and synthesising twice {number(left.iloc[2], '.0%')}. "
+        f"- With larger leaves {number(left.iloc[1], '.0%')} of the bias remains, and after synthesising twice {number(left.iloc[2], '.0%')}. "
+        f"The worst case goes from {extreme.iloc[0]:.3f} to {extreme.iloc[1]:.3f} with larger leaves.\n"
+        f"- The unsafe error is to understate risk. With larger leaves the largest bias does so for {understated.iloc[1]:.0%} of the source samples. "
         + (
-            f"With larger leaves, {too_large.iloc[1]:.0%} of decisions release over 1.5 times the right "
-            f"fraction, against {too_large.iloc[0]:.0%} as in B."
+            f"They lead {too_large.iloc[1]:.0%} of decisions to release over 1.5 times the right "
+            f"fraction, against {too_large.iloc[0]:.0%} without them."
             if too_large.iloc[:2].any()
-            else "Neither B nor larger leaves ever led to over 1.5 times the right fraction."
+            else "With or without them, no decision releases over 1.5 times the right fraction."
         )
     )
 chapter.conclude(
-    "Larger leaves, tuned on the ACS excerpts, halve the bias in risk of a population grown from a sample.",
+    "When a population is grown from a sample, trees with larger leaves halve its error about disclosure risk.",
     halved,
-    f"mean largest bias {number(typical.iloc[0], '.3f')} before, {number(typical.iloc[1], '.3f')} after",
+    f"mean largest bias {number(typical.iloc[0], '.3f')} before, {number(typical.iloc[1], '.3f')} after (leaf size chosen on the ACS excerpts)",
 )
 
 # %% [markdown]

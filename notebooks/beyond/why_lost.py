@@ -51,13 +51,13 @@ design = chapter.study
 EXAMPLE = "A made-up example, not census records"
 
 # %% [markdown]
-# ## A suspect
+# ## A possible cause: pruning
 #
-# The trees of synthpop come from rpart, which was built to classify.
+# The paper's synthesiser, the R package synthpop, takes its trees from rpart, which was built to classify.
 # It grows a tree by how well each split separates the classes, but then prunes it by how many records it *misclassifies*.
-# A split survives only if it changes which class is the commonest in some leaf.
+# A branch survives only if its leaves differ in their commonest class.
 #
-# Take two groups of equal size, with illness rates of 5% and 30%.
+# Take two made-up groups of equal size, with illness rates of 5% and 30%.
 # Most people in each are well, so telling the groups apart saves no errors.
 
 # %%
@@ -84,9 +84,10 @@ say(
 # %% [markdown]
 # ## One change at a time
 #
-# The exhibits are the study's own tables and models, with the same findings under every setting.
-# Unless the study states its findings, the shared rule chooses them from the original.
-# Three rows for reference follow the single changes: today's synthpop defaults with and without pruning, and resampled real records, which lose findings by chance alone.
+# The exhibits are the tables and models of the study file, not those of the nine papers, with the same findings under every setting.
+# Unless the study states its findings, {doc}`a fixed rule </notebooks/methods>` chooses them from the original.
+# One change is to a cp of 0.01, which the paper states, although its version of synthpop uses 0.0001.
+# Three rows for reference follow the single changes: today's synthpop defaults (`cart`: one piece and a cp of 0.00000001) with and without pruning, and resampled records (`bootstrap`), which lose findings by chance alone.
 
 # %%
 size = min(people_used or len(chapter.people), len(chapter.people))
@@ -176,7 +177,7 @@ chapter.figure(
     figure,
     "settings",
     "What happens to the findings in a single release, and the risk of that release. "
-    "The dashed line marks the share that hold under the 2020 protocol. The rows above the rule differ from it in one setting.",
+    "The dashed line marks the share that hold under the 2020 protocol. The other rows above the grey line each differ from it in one setting.",
     alt="For each setting, a bar split into the findings that hold, change in emphasis and are lost, and a dot for its risk.",
 )
 HEADINGS = {
@@ -184,8 +185,8 @@ HEADINGS = {
     CHANGES: "Change",
     LOST: "Lost",
     "tcap": "TCAP",
-    "coverage": "TCAP's coverage",
-    "copied_uniques": "Uniques copied",
+    "coverage": "Coverage",
+    "copied_uniques": "Copied uniques",
 }
 chapter.table(
     settings.rename(columns=HEADINGS).rename_axis("Setting"),
@@ -202,7 +203,7 @@ def lowered(name):
 
 
 def moves(series):
-    return listing(f"“{name}” ({number(100 * by, '+.0f')})" for name, by in series.items())
+    return listing(f"“{lowered(name)}” ({number(100 * by, '+.0f')})" for name, by in series.items())
 
 
 used = piece_count(size, pieces)
@@ -211,23 +212,27 @@ say(
     f"and follows {count(findings, 'finding')}. "
     f"The protocol cuts the full file into {count(in_full, 'piece')} of about {len(chapter.people) // in_full:,} records. "
     + (
-        f"Here it makes {count(used, 'piece')} of about {size // used:,}, since a subsample cut into as many would starve the trees. "
-        "“One piece” is then smaller than the full file, so it understates what the whole file would gain."
+        f"The subsample is cut into {count(used, 'piece')} of about {size // used:,}, to keep the pieces near that size. "
+        "“One piece” is the whole subsample, so it does not show what the full file would gain."
         if size < len(chapter.people)
         else ""
     )
 )
 if findings:
     say(
-        "A change counts if it moves the share of findings that hold by more than five points, and by more than twice its standard error. "
+        "A change counts if it moves the share of findings that hold by more than five percentage points, and by more than twice its standard error. "
         + (
-            f"These help, in points: {moves(matters[matters > 0])}. "
+            f"The share rises with {moves(matters[matters > 0])}. "
             if any(matters > 0)
-            else "None helps. "
+            else "No change clearly helps. "
         )
-        + (f"These harm: {moves(matters[matters < 0])}. " if any(matters < 0) else "None harms. ")
         + (
-            f"These make no clear difference: {moves(gain.drop(matters.index))}."
+            f"The share falls with {moves(matters[matters < 0])}. "
+            if any(matters < 0)
+            else "No change clearly harms. "
+        )
+        + (
+            f"There is no clear difference with {moves(gain.drop(matters.index))}."
             if len(matters) < len(gain)
             else ""
         )
@@ -241,9 +246,9 @@ if findings:
 # Without pruning, both kinds should survive.
 #
 # The study's findings are too few to test that, so take every pair of categorical variables.
-# Each group of the earlier variable offers the answer to the later one in which it differs most from everyone else.
-# Keep the clear differences, and see how much of each a release retains.
-# The trees see all the records here, so that pieces play no part.
+# For each category of the variable that is synthesised first, find the answer to the other in which that group differs most from everyone else.
+# Keep the difference if it exceeds four standard errors and at least 10 of the group give that answer, and see how much of it one release retains.
+# The releases use today's defaults, so that pieces play no part and pruning is at its mildest.
 
 # %%
 categorical = [name for name in design.variables if name not in design.numeric]
@@ -289,14 +294,14 @@ for axis, (same, kind) in zip(axes, KINDS.items(), strict=True):
         weights = np.full(len(kept), 1 / max(len(kept), 1))
         shares, edges = np.histogram(kept, np.linspace(-0.25, 1.55, 19), weights=weights)
         axis.stairs(shares, edges, label=label, color=colour, ls=line, lw=1.5)
-    axis.set(title=f"{kind} ({tested[same]:,})", xlabel="Retention: released over original")
+    axis.set(title=f"{kind} ({tested[same]:,})", xlabel="Retention (release ÷ original)")
 axes[0].set_ylabel("Share of the differences")
 axes[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 axes[1].legend(loc="upper left")
 chapter.figure(
     figure,
     "mechanism",
-    "How much of each clear difference one release retains: 1 is all of it, and 0 none. Values beyond the axis are counted at its ends.",
+    "How much of each clear difference one release retains: 1 is all of it, and 0 none. The titles give the number of differences, and values beyond the axis are counted at its ends.",
     alt="Two histograms of retention, with and without pruning: for groups that share the commonest answer of everyone else, and for groups that do not.",
 )
 SIZES = {1: "Under 1% of the file", 0: "Larger"}
@@ -318,10 +323,10 @@ if found:
 harm = failing.pruned - failing.unpruned
 explains = None if tested.min() < 20 else bool(harm[1] >= 0.05 and harm[1] >= 2 * harm[0])
 mechanism = {
-    True: "As rpart's rule predicts, pruning mostly harms the differences that leave the commonest answer unchanged.",
-    False: "Pruning flattens differences, but not only those that leave the commonest answer unchanged."
+    True: "Pruning mostly harms differences between groups that share their commonest answer.",
+    False: "Pruning flattens differences, and not only between groups that share their commonest answer."
     if harm[1] >= 0.05
-    else "Over all pairs of variables pruning adds little failure, even where the commonest answer is unchanged, so it is not the whole explanation.",
+    else "Over all pairs of variables, the mildest pruning costs few differences, even where the commonest answer is the same. On these data it explains little of the loss.",
     None: "There are too few clear differences to test how pruning acts.",
 }[explains]
 if explains is not None:
@@ -334,9 +339,9 @@ by_size = failed.groupby(retention.small).mean().reindex(SIZES)
 beyond_noise = by_size.unpruned - by_size.resampled
 if (retention.small == 1).sum() >= 20 and beyond_noise[1] - beyond_noise[0] >= 0.05:
     mechanism += (
-        f" Small groups suffer even without pruning: {by_size.unpruned[1]:.0%} of their differences fail, "
-        f"against {by_size.resampled[1]:.0%} by chance and {by_size.unpruned[0]:.0%} for larger groups. "
-        "That is what to expect if a tree spends its records on the stronger predictors before it reaches them."
+        f" Groups under 1% of the file suffer even without pruning: {by_size.unpruned[1]:.0%} of their differences fail, "
+        f"against {by_size.resampled[1]:.0%} under resampling and {by_size.unpruned[0]:.0%} for larger groups. "
+        "A likely reason is that a tree splits on stronger predictors first, and has too few records left to single them out."
     )
 say(mechanism)
 
@@ -348,10 +353,13 @@ say(mechanism)
 
 # %%
 single = followed[followed.method == BASE]
+by_finding = single.pivot(index=["exhibit", "finding"], columns="release", values="retention")
+by_finding = by_finding.reindex(columns=range(1, m + 1)).astype(float)
 pooling = {}
 for k in range(1, m + 1):
-    first = single[single.release <= k].groupby(["exhibit", "finding"])
-    fate = pd.Series(fates(first.retention.mean()))
+    # Each release starts one pool of k, so that no single release's luck shapes the curve.
+    pools = [by_finding.iloc[:, (start + np.arange(k)) % m].mean(axis=1) for start in range(m)]
+    fate = pd.Series(fates(np.concatenate(pools)))
     together = pd.concat(many[:k], ignore_index=True)
     pooling[k] = pd.concat([shares_of(fate), risk_of(together)])
 pooling = pd.DataFrame(pooling).T
@@ -374,20 +382,21 @@ axes[0].yaxis.set_major_formatter(PercentFormatter(1))
 chapter.figure(
     figure,
     "pooling",
-    "The 2020 protocol as more releases are pooled. TCAP counts only the keys on which all pooled records agree, so read it with its coverage.",
+    f"The 2020 protocol as more releases are pooled. The findings are averaged over pools drawn from {count(m, 'release')}; risk is that of one pool. TCAP counts only the keys on which all pooled records agree, so read it with its coverage.",
     alt="Two line charts against the number of releases pooled: the fates of the findings, and three measures of risk.",
 )
 
 # %% tags=["narrative"]
 one, last = pooling.iloc[0], pooling.iloc[-1]
 pooled_answer = (
-    f"With one release {number(one[LOST], '.0%')} of the findings are lost, and with {m} pooled, {number(last[LOST], '.0%')}. "
+    f"Pooling {count(m, 'release')} takes the share of findings that hold from {number(one[HOLDS], '.0%')} to {number(last[HOLDS], '.0%')}, "
+    f"and the share lost from {number(one[LOST], '.0%')} to {number(last[LOST], '.0%')}. "
     if findings
     else ""
 )
 if pd.notna(one.copied_uniques):
     pooled_answer += (
-        f"The share of the original's unique records that appear somewhere goes from {one.copied_uniques:.1%} in one release "
+        f"The share of the original's unique records that are copied goes from {one.copied_uniques:.1%} in one release "
         f"to {last.copied_uniques:.1%} in {m}."
     )
 say(pooled_answer)
@@ -489,11 +498,11 @@ def judged(way, rule):
         if share > 0.95 + slack
         else "about as often as they should"
     )
-    return f"{word} ({share:.0%})"
+    return f"{word} ({share:.1%})"
 
 
 say(
-    f"With trees that can see the difference, and synthesis that is not proper, Raab's intervals cover {judged('Not pruned, not proper', 'raab')} "
+    f"With unpruned trees and synthesis that is not proper, Raab's intervals cover {judged('Not pruned, not proper', 'raab')} "
     f"and Reiter's {judged('Not pruned, not proper', 'reiter')}. "
     f"Under proper synthesis Raab's cover {judged('Not pruned, proper', 'raab')} and Reiter's {judged('Not pruned, proper', 'reiter')}. "
     f"With pruning, the best of the four figures is {coverage.loc[coverage.index.str.startswith('Pruned'), ['reiter', 'raab']].max(axis=None):.0%}: "
@@ -511,26 +520,29 @@ elif helpful.empty:
 else:
     best = helpful.index[0]
     answer = (
-        f"**The change that brings back most findings is “{lowered(best)}”.** "
-        f"It takes the share that hold from {settings.loc[BASE, HOLDS]:.0%} under the 2020 protocol to {settings.loc[best, HOLDS]:.0%}, "
+        f"**The single change to the 2020 protocol that brings back most findings is “{lowered(best)}”.** "
+        f"Of {count(findings, 'finding')}, it takes the share that hold from {settings.loc[BASE, HOLDS]:.0%} to {settings.loc[best, HOLDS]:.0%}, "
         f"where resampling keeps {settings.loc['Resampled records', HOLDS]:.0%}."
     )
     if pd.notna(settings.tcap[[BASE, best]]).all():
         answer += f" TCAP goes from {settings.tcap[BASE]:.3f} to {settings.tcap[best]:.3f}."
+if findings:
+    answer += f" With the records in one piece and no pruning, {settings.loc[compared[1], HOLDS]:.0%} hold."
 if any(matters < 0):
     answer += f" The most harmful change is “{lowered(matters.index[-1])}”, under which {settings.loc[matters.index[-1], HOLDS]:.0%} hold."
 chapter.verdict(f"{answer}\n\n{mechanism}\n\n{pooled_answer}")
 chapter.conclude(
-    "Turning off pruning brings back more findings than any other one change to the 2020 protocol.",
+    "Of the single changes tried on the 2020 paper's synthesiser, leaving its trees unpruned brings back the most findings.",
     None if helpful.empty else bool(gain[NO_PRUNING] >= gain.max()),
-    f"{number(settings.loc[BASE, HOLDS], '.0%')} of {findings} findings hold with pruning, {number(settings.loc[NO_PRUNING, HOLDS], '.0%')} without"
+    f"{number(settings.loc[BASE, HOLDS], '.0%')} of {findings} findings hold with pruning, {number(settings.loc[NO_PRUNING, HOLDS], '.0%')} without; "
+    f"the best single change is “{lowered(gain.idxmax())}”"
     if findings
     else "no finding to follow",
 )
 chapter.conclude(
-    "Pruning harms mainly the differences that leave the commonest answer unchanged.",
+    "Pruning a synthesiser's trees mainly erases differences between groups that share their commonest answer, such as illness rates of 5% and 30%.",
     explains,
-    f"it adds {number(100 * harm[1], '.0f')} points of failure to those, and {number(100 * harm[0], '.0f')} to the others"
+    f"the share of such differences that fail changes by {number(100 * harm[1], '+.0f')} points, and of others by {number(100 * harm[0], '+.0f')}"
     if explains is not None
     else "too few clear differences",
 )
@@ -539,8 +551,8 @@ chapter.conclude(
 # ## Limits
 #
 # - The trees here follow rpart's rules, but are not the 2020 authors' own. Their paper does not say how its area variable entered the trees, which is why codes as numbers is among the changes.
-# - Settings interact, and one change at a time shows only the neighbourhood of the 2020 protocol.
-# - The findings are the largest effects in a few exhibits, and are not independent of one another. The standard errors cover only the noise between releases.
-# - The check of coverage uses a made-up population with two variables, where an unpruned tree is the right model. On a census no tree is, and coverage can be lower.
+# - Settings interact, and one change at a time shows only the neighbourhood of the 2020 protocol. In particular, cp is a share of a tree's errors, so at a given cp a larger piece must save more records to keep a split.
+# - The findings are the largest effects in a few exhibits, and are not independent of one another. The standard errors cover only the noise between a few releases, so a change near the threshold may count under one seed and not another.
+# - The check of coverage uses a made-up population with two variables, where an unpruned tree is the right model. On a census no tree is exactly right, and coverage can be lower.
 # - Every interval uses 1.96, as in the rest of the book. That allows nothing for the noise in Reiter's variance, which is estimated from only $m$ releases.
-# - Turning pruning off lets the trees learn more about individuals too. {doc}`/notebooks/beyond/cart_rates` looks for the gain without that cost.
+# - Turning pruning off can let the trees learn more about individuals too. {doc}`/notebooks/beyond/cart_rates` looks for the gain without that cost.

@@ -36,6 +36,8 @@ import pandas as pd
 from replication.chapters import Chapter, count, number, say
 from replication.narration import experiments as show
 from replication.narration import style
+from replication.narration.diagram import design_diagram
+from replication.narration.similarity import all_similar, largest_gap
 from replication.reading.published import published
 from replication.reading.study import SMALLEST_SHOWN, experiment_population
 from replication.scoring import score_release, score_samples, summarise
@@ -55,7 +57,7 @@ has_paper = chapter.has("sar1991")
 
 # %% tags=["hide-input"]
 chapter.figure(
-    show.design_diagram(),
+    design_diagram(),
     "design",
     "**Figure 1.** The data in Experiment A.",
     alt="The original population gives a synthetic one. Each gives samples, whose scores are compared.",
@@ -102,7 +104,7 @@ facts = {
         for row in whole["targets"]
         if not chapter.source.protected or smallest_category(row["target"]) >= SMALLEST_SHOWN
     },
-    "Coverage: share of people matched": (whole["coverage"], None),
+    "Coverage (people matched)": (whole["coverage"], None),
 }
 table = pd.DataFrame(facts, index=[here, show.AS_PUBLISHED]).T.rename_axis("Score")
 if has_paper:
@@ -113,14 +115,10 @@ chapter.table(
     "whole",
     "The synthetic population, scored against the original. A baseline is the chance of guessing a target from its distribution alone.",
 )
-if has_paper:
-    stated, grown = quoted.expA_marginal_tcap, published("elliot-table2")
+if has_paper and chapter.simulated:
     say(
         "The stand-in is fitted to the published baselines, so those agree by construction. "
-        * chapter.simulated
-        + f"The paper calls its {stated} a marginal TCAP, but it may be the TCAP before rescaling: "
-        f"the populations of its Table 2 have TCAPs up to {grown.tcap.max():.3f}, and marginal "
-        f"TCAPs up to only {grown.marginal_tcap.max():.3f}."
+        "It is not fitted to the published utility or risk, which need not agree."
     )
 
 missing = population.isna().sum()
@@ -151,7 +149,7 @@ chapter.table(
 # ## Samples from each
 #
 # Every sample is drawn without replacement.
-# The original's samples serve all three experiments, so they are scored only once.
+# The same samples of the original serve all three experiments.
 # `summarise` takes the mean at each fraction, and each sample's error from the mean of the original's samples of that size.
 
 # %%
@@ -193,49 +191,50 @@ chapter.figure(
 
 # %% [markdown]
 # The signed bias removes the scatter and keeps the direction, which matters to a data owner: overstated risk wastes data, and understated risk exposes people.
-# The paper judges similarity by eye.
-# Here two populations are *similar* if no bias exceeds a margin that is fixed beforehand, as the parameter `margin`.
+# The paper sets no threshold for similarity.
+# Here two populations are *similar* if no bias exceeds the parameter `margin`.
+# Its default is a round number just wide enough to admit the paper's own result, so *similar* means about as close as the authors found.
 
 # %%
-utility, risk = (show.largest_gap(results, measure, margin) for measure in measures)
+utility, risk = (largest_gap(results, measure, margin) for measure in measures)
 
 # %% tags=["hide-input"]
 chapter.figure(
     show.against_fraction(panels, measures, "_bias", margin),
     "bias",
     "Signed bias: the mean of the synthetic samples minus that of the original's. The grey band is the margin.",
-    alt="Bias in utility and in marginal TCAP against the sampling fraction, over a band that marks the margin.",
+    alt=f"Bias against the sampling fraction, over a band that marks the margin. {utility.sentence} {risk.sentence}",
 )
 
 # %% tags=["narrative"]
-similar = show.all_similar([utility, risk])
+similar = all_similar([utility, risk])
 answer = {
-    True: "Yes: samples of the synthetic population behave like samples of the original.",
-    False: "Not within the margin: samples of the synthetic population differ from the original's.",
-    None: "Too close to call: the largest gap between the two populations is within sampling noise of the margin.",
+    True: f"Samples of the synthetic population score like the original's, {'narrowly ' * (utility.narrow or risk.narrow)}within the margin.",
+    False: "Samples of the synthetic population differ from the original's by more than the margin.",
+    None: "Whether samples of the synthetic population score like the original's is too close to call.",
 }[similar]
 if similar is None and not risk.cells:
     answer = "These data give no risk to compare, so the question stays open."
 chapter.verdict(f"**{answer}**\n\n- {utility.sentence}\n- {risk.sentence}")
 chapter.conclude(
-    "Samples of a population synthesised from the whole original have the utility and risk of real samples.",
+    "Samples of a synthetic population made from all the records are as useful and as risky as samples of the original.",
     similar,
-    f"largest bias {number(utility.worst, '+.3f')} in utility and {number(risk.worst, '+.3f')} in risk",
+    f"largest bias {number(utility.worst, '+.4f')} in utility and {number(risk.worst, '+.4f')} in risk, against a margin of {margin:g}",
 )
 if has_paper:
     largest = show.printed("B")[["utility_bias", "marginal_tcap_bias"]].abs().max()
     say(
-        f"In the paper's own tables the largest biases are {largest.iloc[0]:.3f} in utility and "
-        f"{largest.iloc[1]:.3f} in marginal TCAP, so by this rule its two populations are "
-        f"{'similar' if largest.max() <= margin else 'not similar'}."
+        f"In the paper's own tables, for the real SAR, the largest biases are {largest.iloc[0]:.3f} "
+        f"in utility and {largest.iloc[1]:.3f} in marginal TCAP."
     )
 
 # %% [markdown]
 # ## What the scores of small samples are made of
 #
-# Two conventions lift the utility of a small sample.
+# Two conventions can flatter the utility of a small sample.
 # A two-way cell that is empty in both files counts as perfect agreement.
-# And a coefficient that is *separated*, because everyone in a category has the same outcome, has an endless interval that scores one half, while an *absent* one scores nothing.
+# A coefficient is *separated* when everyone in a category has the same outcome: it has no finite estimate, yet its unbounded interval scores one half.
+# (An *absent* coefficient, whose category is not in the sample, scores 0.)
 # The risk of a small sample needs care too, since TCAP is a rate among the people whom the intruder can match.
 
 # %% tags=["hide-input"]
@@ -250,7 +249,7 @@ parts = {
         "Separated": own.separated_terms / terms,
         "Absent": own.absent_terms / terms,
     },
-    "The intruder's success": {"TCAP": own.tcap, "Share of people matched": own.coverage},
+    "The intruder's success": {"TCAP": own.tcap, "Coverage (people matched)": own.coverage},
 }
 figure, axes = plt.subplots(1, 3, figsize=(style.WIDTH, 3.2), sharey=True)
 for axis, (title, lines) in zip(axes, parts.items(), strict=True):
@@ -263,7 +262,7 @@ for axis, (title, lines) in zip(axes, parts.items(), strict=True):
 chapter.figure(
     figure,
     "parts",
-    "Parts of the scores of the original's samples, by sampling fraction.",
+    "Parts of the scores of the original's samples, by sampling fraction (logit scale). Each runs from 0 to 1.",
     alt="Three panels: the two-way ratio with and without jointly empty cells; the shares of separated and absent terms; and TCAP beside its coverage.",
 )
 
@@ -299,7 +298,7 @@ for name, caption, digits, table in show.appendix(panels, list(show.MEASURES)):
 # %% [markdown]
 # ## Limits
 #
-# - There is one synthetic population, as in the paper, so the bias includes the luck of that draw.
+# - There is one synthetic population, as in the paper, so the bias includes the luck of that draw. *Sampling noise* here covers only the drawing of samples, and a close call can go the other way with another seed.
 # - Similar scores do not make the synthetic population a good copy. Each is scored only against itself.
 # - An owner who can synthesise from the whole population could score real samples instead. {doc}`Experiment B </notebooks/experiments/b>` takes the harder and more useful case.
 # - The answer is about one synthesiser, and this study's keys, targets and models. {doc}`A later chapter </notebooks/beyond/risk_curve>` tries other synthesisers.

@@ -34,6 +34,8 @@ import pandas as pd
 
 from replication.chapters import Chapter, count, number, say
 from replication.narration import experiments as show
+from replication.narration.diagram import design_diagram
+from replication.narration.similarity import largest_gap
 from replication.reading.published import published
 from replication.reading.study import experiment_population
 from replication.scoring import score_release, score_samples, summarise
@@ -46,12 +48,12 @@ has_paper = chapter.has("sar1991")
 # %% [markdown]
 # ## The design
 #
-# All is as in {doc}`Experiment A </notebooks/experiments/a>`, except that the synthesiser sees only a *source sample*.
+# The design is that of {doc}`Experiment A </notebooks/experiments/a>`, except that the synthesiser sees only a *source sample*.
 # The original population is kept back, to show what the right answer would have been.
 
 # %% tags=["hide-input"]
 chapter.figure(
-    show.design_diagram("Source\nsample"),
+    design_diagram("Source\nsample"),
     "design",
     "**Figure 2.** The data in Experiment B.",
     alt="The original population gives a source sample, which gives a synthetic population. Both populations give samples, whose scores are compared.",
@@ -62,6 +64,7 @@ chapter.figure(
 # ## The synthetic populations
 #
 # One source sample is drawn at each size, and each is grown to the size of the original.
+# In the tables and figures, “From 1%” is the population grown from a 1% source sample.
 
 # %%
 population, design = experiment_population(chapter.people, chapter.study)
@@ -97,7 +100,7 @@ for mine, headings, digits, number_in_paper, caption in [
 # %% [markdown]
 # ## Samples from each
 #
-# Each population's samples are scored against that population, since the owner in this story has no other.
+# Each population's samples are scored against that population, since the owner has no other.
 
 # %%
 scores = {
@@ -134,14 +137,14 @@ chapter.figure(
 # The signed bias shows the gap itself, and the margin of Experiment A says whether it is small.
 
 # %%
-utility, risk = (show.largest_gap(results, measure, margin) for measure in measures)
+utility, risk = (largest_gap(results, measure, margin) for measure in measures)
 
 # %% tags=["hide-input"]
 chapter.figure(
     show.against_fraction(panels, measures, "_bias", margin),
     "bias",
     "Signed bias: the mean of the synthetic samples minus that of the original's. The grey band is the margin.",
-    alt="Bias in utility and in marginal TCAP against the sampling fraction for each synthetic population, over a band that marks the margin.",
+    alt=f"Bias against the sampling fraction, with a line for each synthetic population. {utility.sentence} {risk.sentence}",
 )
 
 # %% tags=["narrative"]
@@ -153,24 +156,25 @@ elif overstates:
     answer = "A population grown from a small sample overstates the risk of samples."
 else:
     answer = {
-        True: "A population grown from a small sample gets the risk of samples right.",
+        True: "A population grown from a small sample gives the risk of samples to within the margin.",
         False: "A population grown from a small sample misjudges the risk of samples.",
         None: "These samples cannot settle whether the risk is biased.",
     }[risk.similar]
 chapter.verdict(f"**{answer.strip()}**\n\n- {risk.sentence}\n- {utility.sentence}")
 chapter.conclude(
-    "A population synthesised from a small sample overstates the risk of samples.",
+    "A synthetic population grown from a small sample overstates the disclosure risk of releasing a sample.",
     overstates,
-    f"higher in {risk.higher} of {risk.cells}; largest bias {number(risk.worst, '+.3f')}",
+    f"higher in {risk.higher} of {risk.cells} comparisons; largest bias {number(risk.worst, '+.3f')}",
 )
 say(
-    "This chapter says that risk is *overstated* if its largest bias is upwards and outside the "
-    "margin, and at least three quarters of its biases are upwards."
+    "There is one comparison for each synthetic population at each fraction. Risk counts as "
+    "*overstated* if the largest bias is upwards and outside the margin, and at least three "
+    "quarters of the biases are upwards."
 )
 if has_paper:
     biases = show.printed("D").query("population != 'original'").marginal_tcap_bias
     say(
-        f"In the paper's own tables, risk is higher in {(biases > 0).sum()} of "
+        f"In the paper's own tables, for the real SAR, risk is higher in {(biases > 0).sum()} of "
         f"{count(len(biases), 'comparison')}, by up to {biases.max():.3f}."
     )
 
@@ -195,6 +199,6 @@ for letter, measure in zip("CD", measures, strict=True):
 # %% [markdown]
 # ## Limits
 #
-# - There is one source sample of each size, as in the paper, so the order of the lines may be luck. {doc}`A later chapter </notebooks/beyond/trusting_b>` draws several, and tries to remove the bias.
+# - There is one source sample of each size, as in the paper, so the order of the lines may be due to chance. {doc}`A later chapter </notebooks/beyond/trusting_b>` draws several, and tries to remove the bias.
 # - The comparisons share their populations, so they are not independent tests.
 # - The owner is assumed to know the population's size, and to hold a simple random sample of it.

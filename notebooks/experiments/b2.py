@@ -11,7 +11,7 @@
 #
 # An owner who grows a population from a sample need not throw the sample away: those people really are in the population.
 # {cite:t}`elliot2023` name this variant B2, but give no results for it.
-# This chapter runs it, with the exhibits of {doc}`Experiment B </notebooks/experiments/b>`, and asks whether the real records change the answer.
+# This chapter runs it, with the exhibits of {doc}`Experiment B </notebooks/experiments/b>`, and asks whether keeping them changes the answer.
 
 # %% tags=["parameters"]
 data = None
@@ -34,6 +34,8 @@ import pandas as pd
 
 from replication.chapters import Chapter, number, say
 from replication.narration import experiments as show
+from replication.narration.diagram import design_diagram
+from replication.narration.similarity import largest_gap
 from replication.reading.study import experiment_population
 from replication.scoring import score_release, score_samples, summarise
 from replication.scoring.samples import source_samples
@@ -41,9 +43,14 @@ from replication.synthesis.methods import releases
 
 chapter = Chapter("b2", data, study, synthetic, seed, quick, build)
 
+# %% [markdown]
+# ## The design
+#
+# The source sample is kept, and topped up with synthetic records to the size of the original.
+
 # %% tags=["hide-input"]
 chapter.figure(
-    show.design_diagram("Source\nsample", "keep, and top up"),
+    design_diagram("Source\nsample", "keep, and top up"),
     "design",
     "The data in Experiment B2.",
     alt="The original population gives a source sample, which is topped up with synthetic records to make a population. Both populations give samples, whose scores are compared.",
@@ -53,7 +60,7 @@ chapter.figure(
 # %% [markdown]
 # ## The populations
 #
-# The source samples and the synthetic records are the very ones of Experiment B.
+# The source samples and the synthetic records are those of Experiment B.
 # Each source sample takes the place of as many synthetic records, so the two experiments differ in nothing else.
 
 # %%
@@ -71,7 +78,7 @@ topped_up = {
 # %% tags=["narrative"]
 say(show.small_sources(len(population), sources))
 whole = {
-    show.population_label(name): {"Real records": len(seen[name])}
+    show.population_label(name): {"Records kept": len(seen[name])}
     | {title: scores[measure] for measure, title in show.MEASURES.items()}
     for name, people in topped_up.items()
     for scores in [score_release(population, people, design)]
@@ -122,13 +129,13 @@ chapter.figure(
 )
 
 # %% [markdown]
-# ## Do the real records help?
+# ## Does the source sample help?
 #
 # The two experiments are compared population by population and fraction by fraction.
 
 # %%
-utility, risk = (show.largest_gap(results, measure, margin) for measure in measures)
-risk_without = show.largest_gap(without, "marginal_tcap", margin)
+utility, risk = (largest_gap(results, measure, margin) for measure in measures)
+risk_without = largest_gap(without, "marginal_tcap", margin)
 change = (results.marginal_tcap - without.marginal_tcap)[results.population != "original"]
 gain = abs(risk_without.worst) - abs(risk.worst)
 
@@ -149,20 +156,20 @@ if little is None:
 else:
     effect = "makes little difference to" if little else "reduces" if gain > 0 else "increases"
     answer = (
-        f"**Keeping the source sample {effect} the bias in risk.** "
-        f"The largest bias is {number(risk.worst, '+.3f')} with it and "
-        f"{number(risk_without.worst, '+.3f')} without, and on average marginal TCAP moves by "
-        f"{number(change.mean(), '+.4f')}."
+        f"**Keeping the source sample {effect} the bias in risk.**\n\n"
+        f"- The largest bias in marginal TCAP is {number(risk.worst, '+.3f')} with it and "
+        f"{number(risk_without.worst, '+.3f')} without.\n"
+        f"- For no population or fraction does it move marginal TCAP by more than {change.abs().max():.3f}."
     )
-chapter.verdict(f"{answer}\n\n- {risk.sentence}\n- {utility.sentence}")
+chapter.verdict(f"{answer}\n\n- {utility.sentence}")
 chapter.conclude(
-    "Keeping the source sample in the synthetic population makes little difference to the bias in risk.",
+    "When a population is grown from a sample, keeping that sample in it makes little difference to its error about disclosure risk.",
     little,
     f"largest bias {number(risk.worst, '+.3f')} with it, {number(risk_without.worst, '+.3f')} without",
 )
 say(
     f"A change in the largest bias of no more than the margin, {margin:g}, counts as little. "
-    f"The real records are at most {show.percent(max(sources))} of a population, "
+    f"The records kept are at most {show.percent(max(sources))} of a population, "
     "and the rest were made from them."
 )
 
@@ -185,5 +192,5 @@ for measure in measures:
 # ## Limits
 #
 # - The paper describes B2 in one sentence. Topping the sample up to the original's size is this book's reading, and there is no published figure to set beside it.
-# - A B2 population holds real records, so it is for the owner's own use and must never be released.
+# - A B2 population holds original records, so it is for the owner's own use and must never be released.
 # - The limits of {doc}`Experiment B </notebooks/experiments/b>` apply here too.

@@ -5,18 +5,15 @@
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from replication.estimation.overlap import Z
 from replication.narration import style
-from replication.narration.prose import count, listing, number
+from replication.narration.prose import count, listing
 from replication.reading.published import published
 from replication.scoring.equivalence import percent
 from replication.scoring.samples import SMALLEST_SAMPLE, sample_size
@@ -30,44 +27,6 @@ STATISTICS = {"_mae": "MAE", "_bias": "bias"}
 TICKS = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99)
 
 
-class Gap(NamedTuple):
-    """How far a measure lies from the original's. `similar` is None if noise could decide it."""
-
-    similar: bool | None
-    worst: float
-    higher: int
-    cells: int
-    sentence: str
-
-
-def largest_gap(results: pd.DataFrame, measure: str, margin: float) -> Gap:
-    """Similar if every bias is within the margin, and not if one is beyond it by 1.96 errors."""
-    rows = results[results.population != "original"].dropna(subset=f"{measure}_bias")
-    bias, errors = rows[f"{measure}_bias"].to_numpy(), rows[f"{measure}_bias_se"].to_numpy()
-    if len(rows) == 0:
-        return Gap(None, np.nan, 0, 0, f"{MEASURES[measure]} is undefined for these samples.")
-    worst, higher = int(np.abs(bias).argmax()), int((bias > 0).sum())
-    within, beyond = abs(bias[worst]) <= margin, (np.abs(bias) - Z * errors > margin).any()
-    similar = True if within else False if beyond else None
-    place = f"in {percent(rows.fraction.iloc[worst])} samples"
-    if rows.population.nunique() > 1:
-        place += f" of the population grown {population_label(rows.population.iloc[worst]).lower()}"
-    judged = {True: "within", False: "outside", None: "past, but within sampling noise of,"}
-    side, times = max([("higher", higher), ("lower", int((bias < 0).sum()))], key=lambda x: x[1])
-    sentence = (
-        f"{MEASURES[measure]} is {side} than in the original's samples in {times} of "
-        f"{count(len(rows), 'comparison')}. Its largest bias is {number(bias[worst], '+.4f')}, "
-        f"{place}: {judged[similar]} the margin of {margin:g}."
-    )
-    return Gap(similar, bias[worst], higher, len(rows), sentence)
-
-
-def all_similar(gaps: Sequence[Gap]) -> bool | None:
-    """False if any measure differs, and None if any other is undefined or undecided."""
-    judged = [gap.similar for gap in gaps]
-    return False if False in judged else all(judged) or None
-
-
 def small_sources(records: int, sources: Sequence[float]) -> str:
     """Which source samples were too small to use, if any."""
     small = [percent(f) for f in sources if sample_size(records, f) < SMALLEST_SAMPLE]
@@ -78,7 +37,7 @@ def small_sources(records: int, sources: Sequence[float]) -> str:
 def unscored(results: pd.DataFrame) -> str:
     """What the means leave out: samples too small to score, and undefined scores."""
     scored = int(results.samples.sum())
-    words = [f"These results rest on {count(scored, 'sample')}."]
+    words = [f"The figures below rest on {count(scored, 'sample')}."]
     if small := sorted(set(results.fraction[results.samples == 0])):
         words.append(
             f"Samples of {listing(map(percent, small))} hold fewer than {SMALLEST_SAMPLE} records, "
@@ -109,7 +68,8 @@ def reading_note(panels: Panels, simulated: bool) -> str:
     """A warning, where simulated results stand beside the printed ones."""
     note = (
         "The published results stand beside ours for reference only. Ours come from invented "
-        "people, so a likeness does not confirm the paper, and a difference does not refute it."
+        "people, fitted to some of the census figures that the paper prints, so a likeness does "
+        "not confirm the paper, and a difference does not refute it."
     )
     return note if simulated and AS_PUBLISHED in panels else ""
 
@@ -148,7 +108,9 @@ def appendix(
             for population, rows in results.set_index("fraction").groupby("population", sort=False)
             if title != AS_PUBLISHED or rows[measure + suffix].notna().any()
         }
-        table = pd.DataFrame(parts).sort_index().rename(index=percent).rename_axis("Sample size")
+        table = (
+            pd.DataFrame(parts).sort_index().rename(index=percent).rename_axis("Sampling fraction")
+        )
         alike = [level for level, kinds in enumerate([panels, measures]) if len(kinds) == 1]
         yield name, caption, digits, table.droplevel(alike, axis=1)
 
@@ -188,6 +150,7 @@ def against_fraction(
         results, column = panels[title], measure + statistic
         if statistic == "_bias":
             axis.axhspan(-margin, margin, color=style.LIGHT, alpha=0.6, linewidth=0)
+            axis.margins(y=0.12)
         if column in results:
             control = "Original (control)" if statistic == "_mae" else None
             _lines(axis, results, "fraction", column, f"{column}_sd", control)
@@ -208,39 +171,6 @@ def fraction_axis(axis: Axes, label: str = "Sampling fraction (logit scale)") ->
     axis.set_xticks(TICKS, [percent(tick) for tick in TICKS])
     axis.xaxis.set_minor_locator(NullLocator())
     axis.set(xlim=(0.0005, 0.9955), xlabel=label)
-
-
-def design_diagram(source: str | None = None, synthesis: str = "synthesise") -> Figure:
-    """Which data come from which. With a `source` sample, the synthesiser sees only that."""
-    figure, axis = plt.subplots(figsize=(style.WIDTH, 2.5))
-    axis.set(xlim=(-0.4, 2.4), ylim=(-0.3, 1.3))
-    axis.set_axis_off()
-
-    def box(x: float, y: float, words: str, colour: str) -> plt.Text:
-        frame = {"boxstyle": "round,pad=0.6", "facecolor": "white", "edgecolor": colour}
-        return axis.text(x, y, words, ha="center", va="center", bbox=frame)
-
-    def arrow(start: plt.Text, end: plt.Text, words: str, heads: str = "->") -> None:
-        (x0, y0), (x1, y1) = start.get_position(), end.get_position()
-        line = {"arrowstyle": heads, "color": style.GREY, "shrinkA": 4, "shrinkB": 4}
-        line |= {"patchA": start.get_bbox_patch(), "patchB": end.get_bbox_patch()}
-        axis.annotate("", (x1, y1), (x0, y0), arrowprops=line, zorder=4)
-        middle, offset = ((x0 + x1) / 2, (y0 + y1) / 2), (0, 5) if y0 == y1 else (5, -3)
-        align = "center" if y0 == y1 else "left"
-        axis.annotate(words, middle, offset, textcoords="offset points", ha=align, size=8.5)
-
-    original = box(0, 1, "Original\npopulation", style.INK)
-    synthetic = box(2, 1, "Synthetic\npopulation", style.BLUE)
-    ours = box(0, 0, "Original\nsamples", style.INK)
-    theirs = box(2, 0, "Synthetic\nsamples", style.BLUE)
-    seen = box(1, 1, source, style.INK) if source else original
-    if source:
-        arrow(original, seen, "sample once")
-    arrow(seen, synthetic, synthesis)
-    arrow(original, ours, "sample, and score\nagainst the original")
-    arrow(synthetic, theirs, "sample, and score\nagainst the synthetic")
-    arrow(ours, theirs, "Are the scores alike?", "<->")
-    return figure
 
 
 def _lines(

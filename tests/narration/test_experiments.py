@@ -1,21 +1,7 @@
 import matplotlib.pyplot as plt
-import numpy as np
-import pandas as pd
 import pytest
 
 from replication.narration import experiments as show
-
-
-@pytest.mark.parametrize(
-    ("bias", "error", "similar"),
-    [(-0.02, 0.1, True), (-0.03, 0.001, False), (0.03, 0.01, None), (np.nan, np.nan, None)],
-)
-def test_a_gap_outside_the_margin_counts_only_beyond_noise(bias, error, similar):
-    results = pd.DataFrame(
-        {"population": "synthetic", "fraction": [0.5], "tcap_bias": bias, "tcap_bias_se": error}
-    )
-    gap = show.largest_gap(results, "tcap", 0.02)
-    assert gap.similar is show.all_similar([gap, gap._replace(similar=True)]) is similar
 
 
 def test_the_printed_appendices_give_the_biases_of_experiment_b():
