@@ -17,6 +17,16 @@ bibtex_bibfiles: [book/references.bib]
 sphinx:
   recursive_update: true
   config:
+    # Jupyter Book's own list, less Thebe, which points at an outside host.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinxcontrib.bibtex
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     html_title: What is synthetic census data good for?
@@ -29,7 +39,7 @@ sphinx:
       use_download_button: false
       use_fullscreen_button: false
       home_page_in_toc: true
-    numfig: false
+    html_show_search_summary: false  # a page opened from file:// may not fetch the others
     myst_heading_anchors: 3
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

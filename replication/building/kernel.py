@@ -26,7 +26,6 @@ ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 CLEAN_SLATE = """\
 get_ipython().reset()
 __import__("gc").collect()
-__import__("gc").set_threshold(20_000)
 __import__("os").environ[{name!r}] = {assignment!r}
 """
 

@@ -59,8 +59,7 @@ def contents(root: Path) -> dict[str, Any]:
 
 def sources(root: Path) -> dict[str, Source]:
     """The notebooks that `_toc.yml` lists, in its order."""
-    paths = [path for path in pages(contents(root)) if path.startswith("notebooks/")]
-    paths = [path for path in paths if (root / f"{path}.py").exists()]  # TEMPORARY
+    paths = [path for path in _pages(contents(root)) if path.startswith("notebooks/")]
     found = {Path(path).name: _source(root, path) for path in paths}
     if len(found) < len(paths):
         raise InputError("Two notebooks in _toc.yml share a file name. Rename one.")
@@ -115,13 +114,13 @@ def assignments(cell: str) -> dict[str, ast.Assign]:
     return {ast.unparse(line.targets[0]): line for line in lines}
 
 
-def pages(entry: Any) -> Iterator[str]:
+def _pages(entry: Any) -> Iterator[str]:
     if isinstance(entry, dict):
         yield from (entry[kind] for kind in ("root", "file") if kind in entry)
         entry = list(entry.values())
     if isinstance(entry, list):
         for child in entry:
-            yield from pages(child)
+            yield from _pages(child)
 
 
 def _source(root: Path, path: str) -> Source:

@@ -13,8 +13,9 @@ import nbformat
 import yaml
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
+from sphinx.util.console import strip_colors
 
-from replication.building.plan import Source, Task, contents, needs, pages
+from replication.building.plan import Source, Task, contents, needs
 from replication.chapters import store
 from replication.chapters.run import Run
 from replication.errors import BuildError
@@ -36,9 +37,6 @@ def render(
     for path in (stage / "book").rglob("*.md"):
         title, _, body = path.read_text(encoding="utf-8").partition("\n")
         _write(path, f"{title}\n\n{notice}\n{body}")
-    for page in pages(contents(root)):  # TEMPORARY
-        if not any((root / f"{page}{suffix}").exists() for suffix in (".py", ".md")):
-            _write(stage / f"{page.replace('notebooks/index', 'index')}.md", f"# {page}\n")
 
     toc = contents(root)
     openers = [task.source.path for task in tasks.values() if task.source.header.get("opens")]
@@ -67,10 +65,10 @@ def render(
         [sys.executable, "-c", command, *options],
         capture_output=True,
         encoding="utf-8",
-        env=os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1"},
+        env=os.environ | {"PYTHONUTF8": "1"},
     )
     if done.returncode:
-        complaints = done.stderr.partition("Traceback")[0].strip() or done.stderr
+        complaints = strip_colors(done.stderr.partition("Traceback")[0].strip() or done.stderr)
         raise BuildError(f"Jupyter Book failed:\n{complaints.replace(str(stage), '')}")
     return stage / "_build" / "html"
 

@@ -27,9 +27,9 @@ def test_every_page_says_which_data_made_it(articles, manifest):
 
 
 def test_every_chapter_opens_with_its_answer(articles, manifest):
-    chapters = {name: articles[name] for name in manifest["parameters"] if name in articles}
-    for name, article in chapters.items():
-        first = article.select_one(".data-banner").find_next_sibling()
+    assert articles["index"].select_one(".verdict")
+    for name in manifest["parameters"].keys() - {"index", "verdict"}:
+        first = articles[name].select_one(".data-banner").find_next_sibling()
         assert "verdict" in first.get("class", []), name
 
 
