@@ -74,21 +74,23 @@ def show_verdict(markdown: str, title: str) -> None:
 
 def banner(source: Provenance, quick: bool, exception: str = "") -> str:
     """The line under every title, which says which data made the book."""
-    if source.kind == "simulated":
-        words = (
-            "**Simulated data.** This book was built on a simulated stand-in for the 1991 SAR. "
+    simulated = source.kind == "simulated"
+    subject = "The rest of this book" if exception else "This book"
+    lead = f"This page shows {exception}." if exception else "Simulated data." * simulated
+    words = f"**{lead}** " if lead else ""
+    if simulated:
+        words += (
+            f"{subject} was built on a simulated stand-in for the 1991 SAR. "
             "Results on it are not facts about Britain, and do not confirm either paper."
         )
     else:
-        words = f"**Data:** {text(source.name)}."
+        words += f"**Data{' for the other chapters' * bool(exception)}:** {text(source.name)}."
     if quick:
         words += " **Quick build:** fewer draws and samples than the papers' designs."
-    if exception:
-        words += f" **This page does not use those data:** it shows {exception}."
     return f":::{{div}} data-banner {source.kind}\n{words}\n:::"
 
 
-def write_csv(frame: pd.DataFrame, path: Path, data: str) -> None:
+def write_csv(frame: pd.DataFrame, path: Path, data: str, digits: int = 10) -> None:
     """Write a result with a column that names the data, and no cell that a spreadsheet runs."""
     flat = frame.copy()
     flat.columns = pd.Index([_heading(column) for column in frame.columns])
@@ -96,13 +98,14 @@ def write_csv(frame: pd.DataFrame, path: Path, data: str) -> None:
         flat = flat.reset_index(allow_duplicates=True)
     if "data" not in flat:
         flat.insert(0, "data", data)
-    flat = flat.astype(object).map(_inert).rename(columns=_inert)
+    flat = flat.astype(object).map(_inert, digits=digits)
+    flat.columns = pd.Index([_inert(column, digits) for column in flat.columns])
     flat.to_csv(path, index=False, lineterminator="\n")
 
 
-def _inert(cell: object) -> object:
+def _inert(cell: object, digits: int) -> object:
     if isinstance(cell, float):
-        return float(f"{cell:.10g}")
+        return cell if cell.is_integer() else float(f"{cell:.{digits}g}")
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
 
 

@@ -19,7 +19,8 @@ def articles(pages):
 
 
 def test_every_page_says_which_data_made_it(articles, manifest):
-    expected = "not facts about Britain" if manifest["data"]["kind"] == "simulated" else "Data:"
+    data = manifest["data"]
+    expected = "not facts about Britain" if data["kind"] == "simulated" else data["name"]
     for name, article in articles.items():
         banner = article.select_one(".data-banner").text
         assert expected in banner, name
