@@ -101,7 +101,7 @@ class Chapter:
     ) -> None:
         """Show a table, with a CSV to download. `formats` is one format, or one for each column."""
         path = self.folder / "tables" / f"{self.name}-{name}.csv"
-        page.write_csv(frame, path, source or self.source.name)
+        self._write(frame, path, source)
         page.show_table(frame, path, caption, formats, fold)
 
     def verdict(self, markdown: str, title: str | None = None) -> None:
@@ -118,7 +118,13 @@ class Chapter:
 
     def save(self, table: str, frame: pd.DataFrame, source: str | None = None) -> None:
         """This chapter's rows of `results/<table>.csv`."""
-        page.write_csv(frame, self.folder / "results" / f"{table}.csv", source or self.source.name)
+        self._write(frame, self.folder / "results" / f"{table}.csv", source)
+
+    def _write(self, frame: pd.DataFrame, path: Path, source: str | None) -> None:
+        """A long decimal spells out the counts behind it, so protected results get few digits."""
+        coarse = self.source.protected and not source
+        digits = max(3, len(str(len(self.people))) - 1) if coarse else 10
+        page.write_csv(frame, path, source or self.source.name, digits)
 
     def read(self, table: str) -> pd.DataFrame:
         """The rows of a result table from the chapters that this notebook's header `reads`."""

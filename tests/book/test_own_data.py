@@ -130,6 +130,16 @@ def test_labels_stay_text_in_pages_and_result_tables(built):
     assert not any(cell.startswith("=") for cell in cells)
 
 
+def test_no_result_has_the_digits_that_would_spell_out_a_count(built):
+    tables = [pd.read_csv(path) for path in (built / "results").rglob("*.csv")]
+    ours = [table[table.data == "user-supplied data"].select_dtypes(float) for table in tables]
+    values = np.concatenate([table.to_numpy().ravel() for table in ours])
+    fractions = values[np.isfinite(values)]
+    fractions = fractions[fractions % 1 > 0]
+    assert len(fractions) > 1000
+    assert all(value == float(f"{value:.3g}") for value in fractions)
+
+
 def test_samples_too_small_to_score_are_reported_as_such(built):
     assert "The verdict on your synthetic data" in words(built, "index")
     for page in ("a", "b"):

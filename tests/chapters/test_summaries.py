@@ -129,6 +129,19 @@ def test_fifty_rows_and_no_keys_are_not_rated_and_never_called_safe(tmp_path):
     assert "TCAP is undefined" in run("verdict", tmp_path, analyses.results, **given).verdict
 
 
+def test_a_copy_with_jittered_incomes_keeps_its_utility_in_bands(tmp_path):
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame({"sex": rng.integers(2, size=400), "pay": rng.normal(0, 1e4, 400)})
+    people.to_csv(tmp_path / "people.csv", index=False)
+    people.assign(pay=people.pay + 0.01).to_csv(tmp_path / "jitter.csv", index=False)
+    (tmp_path / "study.toml").write_text('variables = ["sex", "pay"]\nnumeric = ["pay"]')
+    given = {"data": str(tmp_path / "people.csv"), "study": str(tmp_path / "study.toml")}
+    verdict = run("verdict", tmp_path, synthetic=[str(tmp_path / "jitter.csv")], m=1, **given)
+    mine = verdict.results["verdict"].iloc[0]
+    assert (mine.utility < 0.7, mine.banded_utility) == (True, 1)
+    assert "in bands, your utility is 1.00" in verdict.verdict
+
+
 def test_a_study_with_no_analyses_gets_a_verdict_that_keeps_a_rare_targets_count(tmp_path):
     given = toy(tmp_path, 200, VARIABLES + 'keys = ["age"]\ntargets = ["group", "town"]\n')
     verdict = run("verdict", tmp_path, synthetic=[str(tmp_path / "shuffle.csv")], **given)
@@ -185,7 +198,8 @@ def summary(printed_as_ours):
 def test_the_summary_of_the_printed_exhibits_gives_the_printed_statistics(summary):
     pooled_roe = summary.tables["table6"].iloc[2]
     assert pooled_roe["Here: df"] == pooled_roe["Published: df"]
-    assert pooled_roe[["Here: F", "Here: p"]].tolist() == pytest.approx([1.754, 0.197], abs=5e-4)
+    assert pooled_roe[["Here: F", "Here: p"]].tolist() == [1.75, 0.197]  # protected: three digits
+    assert "1.754" in summary.words
     table7 = summary.tables["table7"][:2]
     assert table7.Here.tolist() == pytest.approx(table7.Published.tolist(), abs=5e-4)
     assert "pooling improves 3 and worsens 1" in summary.verdict
