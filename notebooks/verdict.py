@@ -11,7 +11,7 @@
 # # The verdict on your synthetic data
 #
 # This page judges the files that you gave with `--synthetic`, as draws of one method, which the rest of the book calls `outside`.
-# Each result stands beside the book's own methods on the same data: `cart` is synthpop's default, and `cart-rates` is this book's synthesiser.
+# Each result stands beside the book's own methods on the same data: `cart` follows the defaults of synthpop for R, `cart-2020` follows the 2020 paper, and `cart-rates` is this book's synthesiser.
 # Two controls set the scale: `bootstrap` resamples real records, and `independent` destroys every association.
 
 # %% tags=["parameters"]
@@ -28,9 +28,11 @@ listed = 6  # the most findings, and groups, that are listed
 # %% tags=["hide-input"]
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from replication.chapters import Chapter, count, listing, number, say, text
+from replication.estimation.own import MOST_VALUES
 from replication.narration.grid import fate_bars, rating_tally, tally_in_words
 from replication.rating.copying import MOST_COPIED, TIMES_CART, call_out
 from replication.rating.severity import FATES, HOLDS, LOST
@@ -57,6 +59,28 @@ MEASURES = ["copied_uniques", "tcap", "coverage", "utility"]
 overall = pd.DataFrame(scores).T.rename_axis("release")
 overall = overall[[*MEASURES, "utility_equivalent", "risk_equivalent"]]
 overall = overall.astype(dict.fromkeys(MEASURES, float)).round({"tcap": 3})
+
+continuous = [name for name in chapter.study.numeric if people[name].nunique() > MOST_VALUES]
+
+
+def in_bands(file):
+    """Each continuous value becomes the median of its twentieth of the original."""
+    file = file.copy()
+    for name in continuous:
+        missing = chapter.study.missing.get(name, ())
+        known = people[name][~people[name].isin(missing)].dropna()
+        points = np.quantile(known, np.arange(1, 40) / 40)
+        medians = points[::2][np.searchsorted(points[1::2], file[name])]
+        file[name] = file[name].where(file[name].isna() | file[name].isin(missing), medians)
+    return file
+
+
+if continuous:
+    banded = in_bands(people)
+    overall["banded_utility"] = [
+        chapter.cached(score_release, banded, in_bands(file), chapter.study)["utility"]
+        for file in files.values()
+    ]
 
 by_cart = scores["cart"]["copied_uniques"]
 reasons = {name: call_out(scores[name]["copied_uniques"], by_cart) for name in yours}
@@ -203,14 +227,21 @@ COLUMNS = {
     "tcap": "TCAP",
     "coverage": "Coverage",
     "utility": "Utility",
+    "banded_utility": "Utility in bands",
     "risk_equivalent": "As risky as a sample of",
     "utility_equivalent": "As useful as a sample of",
 }
 chapter.table(
-    overall[list(COLUMNS)].rename(columns=COLUMNS).rename_axis("Release"),
+    overall.filter(list(COLUMNS)).rename(columns=COLUMNS).rename_axis("Release"),
     "scores",
     "**Each of your files, above one release of each of our methods.**",
-    {"Copied uniques": ".1%", "TCAP": ".3f", "Coverage": ".1%", "Utility": ".3f"},
+    {
+        "Copied uniques": ".1%",
+        "TCAP": ".3f",
+        "Coverage": ".1%",
+        "Utility": ".3f",
+        "Utility in bands": ".3f",
+    },
 )
 undefined = {
     f"{COLUMNS[measure]}: {reason}": None
@@ -226,6 +257,13 @@ say(
 - **Sample equivalence** gives the random samples of the real records that have the same risk and the same utility. By these measures, a release does better than sampling if the useful sample is the larger.
 """
 )
+if continuous:
+    say(
+        f"Utility compares exact values of {listing(text(title_of(name)) for name in continuous)}, "
+        "so it rewards copying them and penalises smoothing. **Utility in bands** first cuts each "
+        "into twentieths, and is the fairer comparison. The other columns use exact values, so one "
+        "altered value is enough to stop a record from counting as a copy."
+    )
 if undefined:
     say("A dash means undefined, which is not the same as safe. " + " ".join(map(text, undefined)))
 
@@ -259,7 +297,8 @@ if len(targets):
     chapter.table(
         table,
         "targets",
-        "**TCAP and its coverage**, for an intruder who knows some or all of "
+        "**TCAP and its coverage**, for an intruder who knows "
+        f"{'the first three or more of ' * (len(chapter.study.keys) > 3)}"
         f"{listing(text(title_of(key)) for key in chapter.study.keys)}. “Guessing” is the score from "
         "knowing only the target's distribution."
         + " Yours is the mean of your files."
@@ -292,8 +331,9 @@ else:
 
 if overall.tcap[yours].notna().any():
     risk = (
-        f"TCAP is {span('tcap', '.2f')}, with a coverage of {span('coverage', '.1%')}; "
-        f"`cart` has {number(overall.tcap['cart'])} and {number(overall.coverage['cart'], '.1%')}."
+        f"An intruder can make a claim about {span('coverage', '.1%')} of people (coverage), and is "
+        f"right {span('tcap', '.0%')} of the time (TCAP). With `cart` the figures are "
+        f"{number(overall.coverage['cart'], '.1%')} and {number(overall.tcap['cart'], '.0%')}."
     )
 else:
     risk = f"TCAP is undefined. {scores[yours[0]]['undefined']['tcap']}"
@@ -315,6 +355,12 @@ worth = (
     if worth
     else "The original is too small to give samples to compare with."
 )
+if continuous:
+    worth += (
+        f" That penalises any smoothing of {listing(text(title_of(name)) for name in continuous)}: "
+        f"in bands, your utility is {span('banded_utility', '.2f')}, against "
+        f"{number(overall.banded_utility['cart'])} with `cart`."
+    )
 parts.append(
     f"""
 - **Findings.** {kept}{served}
