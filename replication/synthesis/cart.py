@@ -9,11 +9,13 @@ import pandas as pd
 
 from replication.errors import InputError, suggestion
 from replication.reading.study import Study
-from replication.synthesis import kernels, trees
+from replication.synthesis import trees
 from replication.synthesis.calibration import Margins, calibrate, margins_of
 from replication.synthesis.columns import Column, to_codes, to_people
+from replication.synthesis.donors import donate
 from replication.synthesis.draws import in_batches, stream
 from replication.synthesis.kernels import Levels, Tree
+from replication.synthesis.patterns import Training, arrange
 from replication.workers import spread
 
 SMALLEST_PIECE = 100
@@ -50,7 +52,7 @@ class Cart:
             parts = [codes.take(part, axis=1) for part in np.array_split(shuffled, count)]
         else:
             parts = [codes]
-        pieces = [trees.arrange(part, levels) for part in parts]
+        pieces = [arrange(part, levels) for part in parts]
         margins = margins_of(codes, columns) if self.calibrated else None
         job = Job(self, columns, levels, margins, original.dtypes, rows, seed)
         if self.proper:
@@ -61,6 +63,8 @@ class Cart:
 
 
 class Job(NamedTuple):
+    """What every fit and draw of one call shares."""
+
     settings: Cart
     columns: tuple[Column, ...]
     levels: Levels
@@ -92,7 +96,7 @@ def _visit(settings: Cart, original: pd.DataFrame, study: Study) -> list[str]:
     return list(dict.fromkeys((*settings.order, *others)))
 
 
-def _fit(shared: tuple[Job, list[trees.Training]], step: int, draw: int = 0) -> list[Tree]:
+def _fit(shared: tuple[Job, list[Training]], step: int, draw: int = 0) -> list[Tree]:
     """One step's tree in each piece."""
     job, pieces = shared
     settings, column = job.settings, job.columns[step]
@@ -110,7 +114,7 @@ def _fit(shared: tuple[Job, list[trees.Training]], step: int, draw: int = 0) -> 
     return fitted
 
 
-def _refit_and_draw(shared: tuple[Job, list[trees.Training]], draw: int) -> pd.DataFrame:
+def _refit_and_draw(shared: tuple[Job, list[Training]], draw: int) -> pd.DataFrame:
     job = shared[0]
     return _draw((job, [_fit(shared, step, draw) for step in range(len(job.columns))]), draw)
 
@@ -124,12 +128,12 @@ def _draw(shared: tuple[Job, list[list[Tree]]], draw: int) -> pd.DataFrame:
     parts = np.array_split(np.arange(job.rows, dtype=np.uint32), len(fitted[0]))
     for piece, part in zip(rng.permutation(len(parts)), parts, strict=True):
         for step, column in enumerate(job.columns):
-            rows = part[codes[step - 1, part] == 0] if column.gated else part
-            tree, index, seed = fitted[step][piece], rows.copy(), int(rng.integers(2**62))
+            index = part[codes[step - 1, part] == 0] if column.gated else part.copy()
+            tree, seed = fitted[step][piece], int(rng.integers(2**62))
             leaves = trees.descend(tree, codes, index)
             # The first variable is always left to chance, or a narrow file would come back whole.
             balanced = job.settings.balanced and step > 0
-            kernels.donate(tree, leaves, index, balanced, seed, codes[step])
+            donate(tree, leaves, index, balanced, seed, codes[step])
             if job.margins:
-                calibrate(job.margins, step, leaves, rows, index, banded, codes[step], rng)
+                calibrate(job.margins, step, leaves, index, banded, codes[step], rng)
     return to_people(codes, job.columns, job.dtypes, rng)

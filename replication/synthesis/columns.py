@@ -38,7 +38,7 @@ def to_codes(
     steps = []
     for variable in order:
         if variable in study.numeric:
-            steps += _numeric(people[variable], study.missing.get(variable, ()))
+            steps += _numeric(people[variable], study)
         else:
             steps.append(_categorical(people[variable]))
     codes, columns = zip(*steps, strict=True)
@@ -68,6 +68,19 @@ def to_people(
     return pd.DataFrame(typed, copy=False)
 
 
+def is_missing(levels: pd.Index, variable: str, study: Study) -> np.ndarray:
+    """Which of a numeric variable's levels are not numbers, but blank or a missing code."""
+    return levels.isna() | levels.isin(study.missing.get(variable, ()))
+
+
+def quantile_bands(counts: np.ndarray, bands: int) -> np.ndarray:
+    """The band of each value in order. A spike as large as a band gets one to itself."""
+    share = counts.sum() / bands
+    starts = np.diff((counts.cumsum() - counts) // share, prepend=0) > 0
+    starts[1:] |= counts[1:] >= share
+    return starts.cumsum()
+
+
 def _categorical(variable: pd.Series) -> tuple[np.ndarray, Column]:
     codes, count = variable.array.codes, len(variable.dtype.categories)
     if count >= np.iinfo(np.uint16).max:
@@ -78,9 +91,9 @@ def _categorical(variable: pd.Series) -> tuple[np.ndarray, Column]:
     return levels, Column(variable.name, values[: levels.max() + 1])
 
 
-def _numeric(variable: pd.Series, missing: Sequence[object]) -> list[tuple[np.ndarray, Column]]:
+def _numeric(variable: pd.Series, study: Study) -> list[tuple[np.ndarray, Column]]:
     codes, levels = encode(variable)
-    absent = levels.isna() | levels.isin(missing)
+    absent = is_missing(levels, variable.name, study)
     values = levels.to_numpy(float)
     steps = []
     if absent.any():
@@ -98,11 +111,3 @@ def _numeric(variable: pd.Series, missing: Sequence[object]) -> list[tuple[np.nd
     level = np.zeros(len(levels), dtype=np.uint16)
     level[~absent] = ranks
     return [*steps, (level[codes], Column(variable.name, values, True, bool(steps), banded))]
-
-
-def quantile_bands(counts: np.ndarray, bands: int) -> np.ndarray:
-    """The band of each value in order. A spike as large as a band gets one to itself."""
-    share = counts.sum() / bands
-    starts = np.diff((counts.cumsum() - counts) // share, prepend=0) > 0
-    starts[1:] |= counts[1:] >= share
-    return starts.cumsum()

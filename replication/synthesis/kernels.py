@@ -1,28 +1,34 @@
-"""The compiled inner loops: grow a tree, and draw from it.
+"""The compiled loops that send records down a tree, while it grows and afterwards.
 
-They share a file because Numba's cache notices a change only in the caller's own file. None
-allocates memory, so they run without reference counts, which would cost more than the small nodes.
-Indices are cast to unsigned in the hottest loops, to spare the test for a negative one.
+Growing, the search for a split and `descend` call the same kernels, so they must share a file
+(see `compiling`). `trees` allocates their memory.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy import uint64 as unsigned
 
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
+from replication.synthesis.compiling import kernel
 
 DEEPEST = 30
-# A balanced draw takes any of this many neighbouring donors. Were it exact, each value that one
-# person in a leaf holds would be sure to appear.
-BLUR = 10
-# The fields of a node. Its children are CHILD and CHILD + 1; a leaf has CHILD 0. A numeric split
-# sends levels up to CUT to the first child. A categorical one lists the levels of the first child,
-# which is the smaller, in sets[CUT:SET_END]. Its original records are donors[FIRST:FIRST + SIZE].
-CHILD, PREDICTOR, CUT, SET_END, FIRST, SIZE = range(6)
-# Gains this close, relative to the node's impurity, are ties: rounding must not choose a split.
+"""rpart's limit on depth."""
 TOLERANCE = 1e-10
+"""Gains this close, relative to the node's impurity, are ties: rounding must not choose a split."""
+POWER_STEPS = 4
+"""The principal component only orders the levels, so a rough one will do."""
+
+# The fields of a node. Its children are CHILD and CHILD + 1; a leaf has CHILD 0. A numeric split
+# sends levels up to CUT to the first child, and has SET_END 0. A categorical one lists the levels
+# of the first child, which is the smaller, in sets[CUT:SET_END]. A node's original records are
+# donors[FIRST:FIRST + SIZE].
+NODE_FIELDS = CHILD, PREDICTOR, CUT, SET_END, FIRST, SIZE = range(6)
+# The fields of a node that waits on the stack: its rows are index[LOW:HIGH], and CANDIDATES
+# predictors still varied in its parent.
+STACK_FIELDS = NODE, LOW, HIGH, DEPTH, CANDIDATES = range(5)
+# The rows of `Scratch.classes`: the node's records in each class, those to the left of a cut, and
+# the principal component before and after a step.
+CLASS_ROWS = TOTALS, LEFT, AXIS, TURNED = range(4)
 
 
 class Levels(NamedTuple):
@@ -42,6 +48,8 @@ class Patterns(NamedTuple):
 
 
 class Tree(NamedTuple):
+    """A row of NODE_FIELDS for each node, and the two lists that they point into."""
+
     nodes: np.ndarray
     sets: np.ndarray
     donors: np.ndarray
@@ -51,32 +59,27 @@ class Scratch(NamedTuple):
     """Working memory for `grow`. `sums`, `sizes` and `side` are zero between nodes."""
 
     rows: np.ndarray
+    """The patterns, partitioned in place so that each node's lie together."""
     spare: np.ndarray
     sums: np.ndarray
+    """Level by class, flattened. Only the `width` classes that the node holds get a column."""
     sizes: np.ndarray
+    """The node's records at each level."""
     side: np.ndarray
+    """A mark for each level of one predictor."""
     present: np.ndarray
+    """From each predictor's start, the levels that the node holds."""
     scores: np.ndarray
+    """What those levels are sorted by."""
     counts: np.ndarray
+    """How many levels each predictor has in `present`."""
     bounds: np.ndarray
+    """The greatest purity that each predictor could reach."""
     varying: np.ndarray
+    """For each depth, the predictors that are not yet constant."""
     classes: np.ndarray
     risk: np.ndarray
-
-
-@kernel
-def merge(codes: np.ndarray, order: np.ndarray, records: np.ndarray, differs: np.ndarray) -> None:
-    """Lay the records out by row, and note where each first differs from the one before."""
-    steps = len(codes)
-    for step in range(steps):
-        column = codes[step]
-        for row in range(len(order)):
-            records[row, step] = column[unsigned(order[row])]
-    for row in range(1, len(order)):
-        step = 0
-        while step < steps and records[row, step] == records[row - 1, step]:
-            step += 1
-        differs[row] = step
+    """Each node's errors, or sum of squares. Pruning lowers it to the cost of its subtree."""
 
 
 @kernel
@@ -94,19 +97,21 @@ def grow(
     nodes, index, step = tree.nodes, work.rows, data.predictors.shape[1]
     values = levels.values[levels.starts[step] :]
     used, listed, filled, price = 1, 0, 0, 0.0
-    stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3], stack[0, 4] = 0, 0, len(index), 0, step
+    stack[0, NODE], stack[0, LOW], stack[0, HIGH] = 0, 0, len(index)
+    stack[0, DEPTH], stack[0, CANDIDATES] = 0, step
     top = 1
     while top:
         top -= 1
-        node, low, high = stack[top, 0], stack[top, 1], stack[top, 2]
-        depth, candidates = stack[top, 3], stack[top, 4]
+        node, low, high = stack[top, NODE], stack[top, LOW], stack[top, HIGH]
+        depth, candidates = stack[top, DEPTH], stack[top, CANDIDATES]
         rows = index[low:high]
-        size, width, risk, mean = _describe(data, rows, values, numeric, work.classes[0])
+        size, width, risk, mean = _describe(data, rows, values, numeric, work.classes[TOTALS])
         nodes[node, CHILD], nodes[node, FIRST], nodes[node, SIZE] = 0, filled, size
         work.risk[node] = risk
         if node == 0:
             price = cp * risk
         best = -1
+        # rpart splits no node under three leaves' worth, or with too little risk to pay the price.
         if size >= 3 * min_leaf and depth < DEEPEST and risk > max(price, 0.0):
             active, varying = work.varying[depth, :candidates], work.varying[depth + 1]
             _tally(data, rows, active, levels.starts, values, numeric, mean, width, work)
@@ -125,20 +130,26 @@ def grow(
         middle = low + _divide(tree, node, data.predictors[:, best], rows, work.spare, work.side)
         nodes[node, CHILD] = used
         for child, start, end in ((used + 1, middle, high), (used, low, middle)):
-            stack[top, 0], stack[top, 1], stack[top, 2] = child, start, end
-            stack[top, 3], stack[top, 4] = depth + 1, candidates
+            stack[top, NODE], stack[top, LOW], stack[top, HIGH] = child, start, end
+            stack[top, DEPTH], stack[top, CANDIDATES] = depth + 1, candidates
             top += 1
         used += 2
-    # Children come after their parents, so one backward pass is cost-complexity pruning.
+    if cp >= 0:
+        _prune(nodes, used, work.risk, price)
+    return used, listed
+
+
+@kernel
+def _prune(nodes: np.ndarray, used: int, risk: np.ndarray, price: float) -> None:
+    """Children come after their parents, so one backward pass is cost-complexity pruning."""
     for node in range(used - 1, -1, -1):
         child = nodes[node, CHILD]
-        if child and cp >= 0:
-            cost = work.risk[child] + work.risk[child + 1] + price
-            if cost < work.risk[node]:
-                work.risk[node] = cost
+        if child:
+            cost = risk[child] + risk[child + 1] + price
+            if cost < risk[node]:
+                risk[node] = cost
             else:
                 nodes[node, CHILD] = 0
-    return used, listed
 
 
 @kernel
@@ -156,6 +167,7 @@ def _describe(
             squares += weight * value * value
         totals[0] = 0.0
         return size, 1, squares - total * total / size, origin + total / size
+    # Rows stay in order of their target, so each class is one run of them.
     width, before, most, current = 0, 0, 0, data.target[rows[0]]
     for row in rows:
         if data.target[row] != current:
@@ -214,6 +226,7 @@ def _survey(
     for predictor in active:
         start, end = starts[predictor], starts[predictor + 1]
         listed = end - start
+        # In a small node it is quicker to look through the rows than through every level.
         sparse = len(rows) < listed
         if sparse:
             listed = 0
@@ -235,6 +248,7 @@ def _survey(
                 size = sizes[unsigned(level)]
             sizes[unsigned(level)] = size
             bound += squares / max(size, 1.0)
+            # Writing always and counting only sometimes spares a branch that is hard to predict.
             present[unsigned(start + count)] = level
             count += size > 0
         work.counts[predictor], work.bounds[predictor] = count, bound
@@ -253,8 +267,12 @@ def _choose(
     least: float,
     work: Scratch,
 ) -> tuple[int, int]:
-    """The best predictor, and how many of its listed levels go to one side. -1 if none gains."""
-    totals, left, sums, sizes = work.classes[0], work.classes[1], work.sums, work.sizes
+    """The best predictor, and how many of its listed levels go to one side. -1 if none gains.
+
+    Gini and least squares both maximise *purity*: the squared sums over the size, for each side.
+    Predictors are tried in order of their bounds, so most need no sorting or cutting at all.
+    """
+    totals, left, sums, sizes = work.classes[TOTALS], work.classes[LEFT], work.sums, work.sizes
     purity = 0.0
     for column in range(width):
         purity += totals[column] * totals[column] / size
@@ -297,7 +315,7 @@ def _choose(
 def _arrange(present: np.ndarray, ordered: bool, size: int, width: int, work: Scratch) -> None:
     """Sort levels by value, by mean, or by the first principal component of their class shares."""
     sums, sizes, scores = work.sums, work.sizes, work.scores
-    totals, axis, turned = work.classes[0], work.classes[1], work.classes[2]
+    totals, axis, turned = work.classes[TOTALS], work.classes[AXIS], work.classes[TURNED]
     if ordered:
         for place in range(len(present)):
             scores[place] = present[place]
@@ -317,7 +335,7 @@ def _arrange(present: np.ndarray, ordered: bool, size: int, width: int, work: Sc
             turned[column] = (
                 sums[farthest * width + column] - sizes[farthest] / size * totals[column]
             )
-        for _ in range(4):
+        for _ in range(POWER_STEPS):
             centre = 0.0
             for column in range(width):
                 axis[column], turned[column] = turned[column], 0.0
@@ -331,10 +349,16 @@ def _arrange(present: np.ndarray, ordered: bool, size: int, width: int, work: Sc
                 scores[place] = score
                 for column in range(width):
                     turned[column] += score * sums[unsigned(first + column)]
+    _sort(present, scores)
+
+
+@kernel
+def _sort(present: np.ndarray, scores: np.ndarray) -> None:
+    """Shell sort, since NumPy's would allocate memory."""
     gap = 1
     while gap < len(present) // 9:
         gap = 3 * gap + 1
-    while gap:  # Shell sort
+    while gap:
         for end in range(gap, len(present)):
             level, score, place = present[end], scores[end], end
             while place >= gap and scores[unsigned(place - gap)] > score:
@@ -361,6 +385,7 @@ def _record(
     present = work.present[start : start + work.counts[predictor]]
     fields[PREDICTOR] = predictor
     if levels.ordered[predictor]:
+        # A value that the node did not see goes by the midpoint, as in rpart.
         last, above = np.int64(present[cut - 1]), np.int64(present[cut])
         midpoint = (levels.values[last] + levels.values[above]) / 2
         while last + 1 < above and levels.values[last + 1] < midpoint:
@@ -380,6 +405,7 @@ def _record(
 
 @kernel
 def _clear(active: np.ndarray, starts: np.ndarray, width: int, work: Scratch) -> None:
+    """Zero only the levels that this node used, which in a small node are few."""
     for predictor in active:
         for level in work.present[starts[predictor] : starts[predictor] + work.counts[predictor]]:
             work.sizes[level] = 0.0
@@ -419,47 +445,19 @@ def descend(
     stack: np.ndarray,
 ) -> int:
     """Group `index` by leaf. Each leaf reached gets a row of `leaves`: node, start and end."""
-    stack[0, 0], stack[0, 1], stack[0, 2] = 0, 0, len(index)
+    stack[0, NODE], stack[0, LOW], stack[0, HIGH] = 0, 0, len(index)
     top, reached = 1, 0
     while top:
         top -= 1
-        node, low, high = stack[top, 0], stack[top, 1], stack[top, 2]
+        node, low, high = stack[top, NODE], stack[top, LOW], stack[top, HIGH]
         first = np.int64(tree.nodes[node, CHILD])
         if first == 0:
-            leaves[reached, 0], leaves[reached, 1], leaves[reached, 2] = node, low, high
+            leaves[reached, NODE], leaves[reached, LOW], leaves[reached, HIGH] = node, low, high
             reached += 1
             continue
         predictor = codes[tree.nodes[node, PREDICTOR]]
         middle = low + _divide(tree, node, predictor, index[low:high], spare, side)
         for child, start, end in ((first + 1, middle, high), (first, low, middle)):
-            stack[top, 0], stack[top, 1], stack[top, 2] = child, start, end
+            stack[top, NODE], stack[top, LOW], stack[top, HIGH] = child, start, end
             top += end > start
     return reached
-
-
-@kernel
-def donate(
-    tree: Tree, leaves: np.ndarray, index: np.ndarray, balanced: bool, seed: int, drawn: np.ndarray
-) -> None:
-    """Give each record a donor's value from its leaf: at random, or systematically and shuffled."""
-    for leaf in range(len(leaves)):
-        node, low, high = leaves[leaf, 0], leaves[leaf, 1], leaves[leaf, 2]
-        donors, size = tree.donors[tree.nodes[node, FIRST] :], tree.nodes[node, SIZE]
-        offset = _random(seed, len(index) + leaf, size)
-        for place in range(low, high):
-            if balanced:
-                other = index[low + _random(seed, place, place - low + 1)]
-                drawn[index[place]] = drawn[other]
-                step = ((place - low) * size + offset) // (high - low)
-                drawn[other] = donors[(step + _random(seed, -1 - place, BLUR)) % size]
-            else:
-                drawn[index[unsigned(place)]] = donors[unsigned(_random(seed, place, size))]
-
-
-@kernel
-def _random(seed: int, counter: int, limit: int) -> int:
-    """An integer below `limit`: the counter-th output of SplitMix64."""
-    bits = unsigned(seed) + unsigned(counter) * unsigned(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> unsigned(30))) * unsigned(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> unsigned(27))) * unsigned(0x94D049BB133111EB)
-    return int(np.int64(bits >> unsigned(11)) * 2.0**-53 * limit)

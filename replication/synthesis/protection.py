@@ -9,6 +9,7 @@ from replication.reading.codes import in_order
 from replication.reading.coding import encode
 from replication.reading.releases import POOLED
 from replication.reading.study import SMALLEST_SHOWN, Study
+from replication.synthesis.columns import is_missing
 
 log = logging.getLogger("replication")
 
@@ -34,7 +35,7 @@ def smooth(values: pd.Series, original: pd.Series, study: Study) -> np.ndarray:
     """Replace each of `values` that is rare in the original by one that is common, or not in it."""
     codes, levels = encode(original)
     counts = np.bincount(codes, minlength=len(levels))
-    present = ~(levels.isna() | levels.isin(study.missing.get(original.name, ())))
+    present = ~is_missing(levels, original.name, study)
     safe = np.where(counts >= SMALLEST_SHOWN, levels, np.nan)
     if counts[present].sum() >= SMALLEST_SHOWN and counts[present].min() < SMALLEST_SHOWN:
         safe[present] = _grouped(levels[present].to_numpy(), counts[present])

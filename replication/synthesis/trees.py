@@ -7,15 +7,16 @@ import numpy as np
 
 from replication.synthesis import kernels
 from replication.synthesis.columns import Column
-from replication.synthesis.kernels import Levels, Patterns, Scratch, Tree
+from replication.synthesis.kernels import Levels, Scratch, Tree
+from replication.synthesis.patterns import Training, patterns_of
 
 
-class Training(NamedTuple):
-    """Records sorted so that those alike on the first steps lie together."""
+class Leaves(NamedTuple):
+    """The leaves that some records reach, and where each one's records lie in their index."""
 
-    records: np.ndarray
-    differs: np.ndarray
-    """The first step on which each record differs from the one before."""
+    nodes: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
 
 
 def levels_of(columns: Sequence[Column], codes_as_numbers: bool = False) -> Levels:
@@ -28,25 +29,6 @@ def levels_of(columns: Sequence[Column], codes_as_numbers: bool = False) -> Leve
     )
 
 
-def arrange(codes: np.ndarray, levels: Levels) -> Training:
-    """Sort on as many steps as fit in one integer beside the row number."""
-    steps, size = codes.shape
-    key, room = np.zeros(size, np.uint64), 2 ** (64 - size.bit_length())
-    for column, count in zip(codes, np.diff(levels.starts).tolist(), strict=True):
-        room //= count
-        if not room:
-            break
-        key *= count
-        key += column
-    key <<= size.bit_length()
-    key |= np.arange(size, dtype=np.uint64)
-    key.sort()
-    key &= 2 ** size.bit_length() - 1
-    training = Training(np.empty((size, steps), np.uint16), np.zeros(size, np.int16))
-    kernels.merge(codes, key, *training)
-    return training
-
-
 def fit(
     training: Training,
     levels: Levels,
@@ -57,13 +39,13 @@ def fit(
     weights: np.ndarray | None = None,
 ) -> Tree:
     """The tree of one step on those before it. With no `cp` it is not pruned."""
-    data = _patterns(training, step, column.gated, weights)
+    data = patterns_of(training, step, column.gated, weights)
     size, patterns, cells = int(data.weight.sum()), len(data.weight), levels.starts[step]
     classes = 1 if column.numeric else len(column.values)
     most_nodes = 2 * min(patterns, size // min_leaf) + 1
     # A record can be in the smaller child of a split only so often. Untouched memory is free.
     tree = Tree(
-        np.zeros((most_nodes, 6), np.int32),
+        np.zeros((most_nodes, len(kernels.NODE_FIELDS)), np.int32),
         np.empty(size * (int(cells).bit_length() + 2), np.uint16),
         np.empty(size, np.uint16),
     )
@@ -80,7 +62,7 @@ def fit(
         counts=np.empty(step, np.int64),
         bounds=np.empty(step),
         varying=np.tile(np.arange(step, dtype=np.uint16), (kernels.DEEPEST + 1, 1)),
-        classes=np.empty((3, classes)),
+        classes=np.empty((len(kernels.CLASS_ROWS), classes)),
         risk=np.empty(most_nodes),
     )
     price = -1.0 if cp is None else float(cp)
@@ -88,30 +70,13 @@ def fit(
     return Tree(tree.nodes[:nodes].copy(), tree.sets[:sets].copy(), tree.donors)
 
 
-def descend(tree: Tree, codes: np.ndarray, index: np.ndarray) -> np.ndarray:
-    """Group `index` by leaf, in place. Gives each leaf's node, and its start and end in `index`."""
-    leaves = np.empty((len(tree.nodes), 3), np.int64)
-    side = np.zeros(2**16, np.uint8)
-    return leaves[
-        : kernels.descend(tree, codes, index, np.empty_like(index), side, leaves, _stack())
-    ]
-
-
-def _patterns(training: Training, step: int, gated: bool, weights: np.ndarray | None) -> Patterns:
-    records = training.records
-    rows = np.flatnonzero(training.differs <= step)
-    if weights is None:
-        weight = np.diff(rows, append=len(records))
-    else:
-        weight = np.add.reduceat(weights, rows)
-    if gated:
-        weight[records[rows, step - 1] != 0] = 0
-    rows, weight = rows[weight > 0], weight[weight > 0]
-    target = records[rows, step]
-    order = np.argsort(target, kind="stable")
-    predictors = np.ascontiguousarray(records.take(rows[order], axis=0)[:, :step])
-    return Patterns(predictors, target[order], weight[order].astype(np.int32))
+def descend(tree: Tree, codes: np.ndarray, index: np.ndarray) -> Leaves:
+    """Group `index`, some of the records in `codes`, by leaf, in place."""
+    leaves = np.empty((len(tree.nodes), len(Leaves._fields)), np.int64)
+    side = np.zeros(np.iinfo(codes.dtype).max + 1, np.uint8)
+    reached = kernels.descend(tree, codes, index, np.empty_like(index), side, leaves, _stack())
+    return Leaves(*leaves[:reached].T.copy())
 
 
 def _stack() -> np.ndarray:
-    return np.empty((kernels.DEEPEST + 2, 5), np.int64)
+    return np.empty((kernels.DEEPEST + 2, len(kernels.STACK_FIELDS)), np.int64)

@@ -8,15 +8,16 @@ import pytest
 from replication.synthesis import trees
 from replication.synthesis.columns import to_codes
 from replication.synthesis.kernels import CHILD, FIRST, SIZE
+from replication.synthesis.patterns import arrange
 
 
 def grown(people, study, order, cp, min_leaf=5):
     """The last variable's tree, and its original values in each leaf."""
     codes, columns = to_codes(people, study, order)
     levels, last = trees.levels_of(columns), columns[-1]
-    tree = trees.fit(trees.arrange(codes, levels), levels, len(columns) - 1, last, min_leaf, cp)
+    tree = trees.fit(arrange(codes, levels), levels, len(columns) - 1, last, min_leaf, cp)
     index = np.arange(len(people), dtype=np.uint32)
-    leaves = trees.descend(tree, codes, index)
+    leaves = zip(*trees.descend(tree, codes, index), strict=True)
     return tree, {node: codes[-1, index[low:high]] for node, low, high in leaves}, last
 
 
@@ -84,6 +85,7 @@ def test_an_unseen_level_goes_to_the_larger_child_and_a_number_by_the_midpoint(m
     for numeric, expected in [((), [1, 1]), (("x",), [0, 1])]:
         tree, leaves, _ = grown(*made_up(columns, numeric=numeric), "gxy", 1e-8)
         index = np.arange(2, dtype=np.uint32)
-        reached = trees.descend(tree, np.array([[0, 0], [1, 2]], np.uint16), index)
+        codes = np.array([[0, 0], [1, 2]], np.uint16)
+        reached = zip(*trees.descend(tree, codes, index), strict=True)
         found = {row: leaves[node][0] for node, low, high in reached for row in index[low:high]}
         assert [found[0], found[1]] == expected
