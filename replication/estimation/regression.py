@@ -52,6 +52,7 @@ def regression(
     """
     if groups is not None and kind != "logit":
         raise ValueError("Only a logit can have random intercepts.")
+    # Ordered by their hashes, the cells give the same fit whatever the order of the records.
     rows = pd.concat([terms, outcome, groups], axis=1, ignore_index=True)
     hashes = pd.util.hash_pandas_object(rows, index=False).to_numpy()
     _, first, cell = np.unique(hashes, return_index=True, return_inverse=True)
@@ -114,7 +115,7 @@ def _fit(x: np.ndarray, y: np.ndarray, n: np.ndarray, kind: str) -> tuple[np.nda
         "probit": families.Binomial(families.links.Probit()),
         "linear": families.Gaussian(),
     }[kind]
-    informative = np.full(len(y), kind == "linear" or len(set(y)) > 1)
+    informative = np.full(len(y), True) if kind == "linear" else _undecided(x, y)
     while True:
         basis, unidentified = _identify(x[informative])
         if not informative.any():
@@ -128,6 +129,20 @@ def _fit(x: np.ndarray, y: np.ndarray, n: np.ndarray, kind: str) -> tuple[np.nda
             trusted = 1 if result.converged else np.nan
             return informative, basis, unidentified, result.params, trusted * result.cov_params()
         informative[informative] = ~perfect
+
+
+def _undecided(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The cells outside every category with one outcome, which a fit would be slow to find."""
+    decisive = _indicators(x) & ((y @ x == 0) | ((1 - y) @ x == 0))
+    undecided = ~x[:, decisive].any(axis=1)
+    return undecided & (len(set(y[undecided])) > 1)
+
+
+def _indicators(x: np.ndarray) -> np.ndarray:
+    """Which columns hold only 0 and 1, the intercept aside."""
+    indicator = ((x == 0) | (x == 1)).all(axis=0)
+    indicator[0] = False
+    return indicator
 
 
 def _identify(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -145,8 +160,7 @@ def _identify(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _describe(x: np.ndarray, y: np.ndarray, n: np.ndarray, binary: bool) -> tuple[np.ndarray, ...]:
     """For each term: its smallest cell against the outcome, its smaller group, and its spread."""
-    indicator = ((x == 0) | (x == 1)).all(axis=0)
-    indicator[0] = False
+    indicator = _indicators(x)
     by_outcome = np.array([n * y, n * (1 - y)] if binary else [n])
     total, having = by_outcome.sum(axis=1, keepdims=True), by_outcome @ x
     sides = np.where(indicator, [having, total - having], total)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from replication.estimation.cells import distinct
 from replication.estimation.estimates import Estimates
 from replication.reading.coding import encode
 
@@ -41,30 +42,8 @@ class Table(Estimates):
 
 def tally(people: pd.DataFrame) -> pd.DataFrame:
     """Each distinct row once, with its frequency in `n`: a quick `value_counts(dropna=False)`."""
-    key, size = np.zeros(len(people), dtype=np.int64), 1
-    for name in people:
-        column = people[name]
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            codes, levels = column.array.codes + np.int32(1), len(column.dtype.categories) + 1
-        elif column.dtype == bool:
-            codes, levels = column.to_numpy(), 2
-        else:
-            codes, seen = pd.factorize(column.to_numpy(), use_na_sentinel=False)
-            levels = len(seen)
-        key *= levels
-        key += codes
-        size *= levels
-        if size > len(people):
-            key, seen = pd.factorize(key)
-            size = len(seen)
-    frequency = np.bincount(key, minlength=size)
-    example = np.zeros(size, dtype=np.intp)
-    example[key] = np.arange(len(people))
-    return (
-        people.take(example[frequency > 0])
-        .assign(n=frequency[frequency > 0])
-        .reset_index(drop=True)
-    )
+    cells, n = distinct(people)
+    return cells.assign(n=n)
 
 
 def regroup(codes: pd.Series, groups: Mapping[str, Iterable[Hashable]]) -> pd.Series:

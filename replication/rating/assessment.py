@@ -11,9 +11,9 @@ from replication.errors import InputError
 from replication.estimation.combining import combine
 from replication.estimation.estimates import Estimates
 from replication.estimation.overlap import Z, interval_overlap, ratio_of_estimates
-from replication.estimation.own import labels
 from replication.estimation.regression import Model
 from replication.estimation.tables import Table
+from replication.estimation.variables import labels
 from replication.rating.choosing import choose
 from replication.rating.disclosure import Hidden, hide
 from replication.rating.findings import Exhibit, Finding
@@ -28,6 +28,7 @@ from replication.rating.severity import (
 )
 from replication.reading.study import SMALLEST_SHOWN, Study
 
+MOST_REASONS = 3
 COLUMNS = {
     "ratings": "exhibit method imputation severity roe cio_raab cio_reiter releases lost_headline "
     "estimated why fallbacks cells counted title kind size smallest_group",
@@ -201,8 +202,10 @@ def _why(base: Baseline, problems: list[Mapping]) -> str:
         for each in problems
         for reason in dict.fromkeys(f"{name[r]}: {each[r]}" for r in each)
     )
-    listed = [f"{reason} in {count}" for reason, count in reasons.most_common(3)]
-    return "; ".join(listed + [f"and {len(reasons) - 3} more"] * (len(reasons) > 3))
+    listed = [f"{reason} in {count}" for reason, count in reasons.most_common(MOST_REASONS)]
+    if len(reasons) > MOST_REASONS:
+        listed.append(f"and {len(reasons) - MOST_REASONS} more")
+    return "; ".join(listed)
 
 
 def _cells(

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from replication.estimation.estimates import Estimates
-from replication.estimation.own import BLANK, labels
 from replication.estimation.regression import GROUP_SD, INTERCEPT, Model
+from replication.estimation.variables import labels, not_applicable
 from replication.rating.findings import SHARED_RULE, Exhibit, Finding, Group, RowGap, Terms, Wording
 from replication.reading.study import SMALLEST_SHOWN, Study
 
@@ -74,11 +74,11 @@ def _cells(table: Estimates, study: Study, wording: Wording | None) -> Iterator[
         )
 
 
-def _coefficients(model: Model, not_applicable: Collection[str]) -> Iterator[Candidate]:
+def _coefficients(model: Model, skipped: Collection[str]) -> Iterator[Candidate]:
     outcome = model.values.columns[0]
     measure = "mean" if model.kind == "linear" else "chance"
     for term, value in model.values[outcome].dropna().items():
-        if term not in {INTERCEPT, GROUP_SD, *not_applicable}:
+        if term not in {INTERCEPT, GROUP_SD, *skipped}:
             direction = "higher" if value > 0 else "lower"
             sentence = f"“{term}” goes with a {direction} {measure} of “{outcome}”."
             yield abs(value) * model.spread[term], sentence, Terms(term, {term: np.sign(value)})
@@ -86,7 +86,7 @@ def _coefficients(model: Model, not_applicable: Collection[str]) -> Iterator[Can
 
 def _applicable(codes: pd.Index, study: Study) -> np.ndarray:
     skipped = [
-        codes.get_level_values(level).isin([BLANK, *study.missing.get(variable, ())])
+        codes.get_level_values(level).isin(not_applicable(variable, study))
         for level, variable in enumerate(codes.names)
     ]
     return ~np.any(skipped, axis=0)

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from replication.errors import InputError
-from replication.estimation.own import model_of, table_of, terms_of
+from replication.estimation.own import table_of
+from replication.estimation.terms import model_of, terms_of
 from replication.rating.findings import STUDY_FILE, Exhibit, Finding, Group, RowGap, Terms
 from replication.reading.study import Code, ModelSpec, Study, TableSpec
 

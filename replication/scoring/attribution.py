@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
+from replication.estimation.cells import examples
 from replication.reading.study import Study
-from replication.scoring.cells import Cells, Rows, Stack, combine, examples, lay_out, stack
+from replication.scoring.cells import Cells, Rows, Stack, combine, lay_out, stack
 
 UNDEFINED_RISK = dict.fromkeys(("tcap", "baseline", "marginal_tcap", "coverage"), np.nan)
 
@@ -95,7 +96,8 @@ def risk_curve(population: pd.DataFrame, study: Study, fractions: Sequence[float
     expected = np.zeros((len(fractions), 3, len(attacks.names)))
     for attack in np.flatnonzero(attacks.baselines < 1):
         span = slice(*attacks.cells.bounds[attack : attack + 2])
-        # Cells of the same two sizes behave alike, and there are few such pairs.
+        # Cells of the same two sizes behave alike, and there are few such pairs. Packed into one
+        # integer, they are quick to count.
         sizes = attacks.class_size[span].astype(np.int64) << 32 | attacks.cells.original[span]
         sizes, repeats = np.unique(sizes, return_counts=True)
         n, c = np.divmod(sizes, 1 << 32)

@@ -11,18 +11,13 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
+from replication.estimation.cells import Column, cross
 from replication.reading.coding import encode
 
 CHUNK = 1 << 11
+"""Records counted at once: few enough that their codes stay in the processor's cache."""
 LOOKUP = 1 << 16
 """So many levels, which is more than any variable's categories, always keep their order."""
-
-
-class Column(NamedTuple):
-    """Each row's level, numbered from 0."""
-
-    codes: np.ndarray
-    levels: int
 
 
 class Rows(NamedTuple):
@@ -90,23 +85,10 @@ def lay_out(tables: Sequence[Sequence[Column]], original_size: int) -> Cells:
 
 def combine(columns: Iterable[Column]) -> Column:
     """Number the combinations that occur, without building the grid of those that might."""
-    first, *others = columns
-    codes, levels = first.codes.astype(np.int64), first.levels
-    for column in others:
-        if levels * column.levels >= 2**63:
-            so_far = _occupied(codes, levels)
-            codes, levels = so_far.codes.astype(np.int64), so_far.levels
-        codes *= column.levels
-        codes += column.codes
-        levels *= column.levels
-    return _occupied(codes, levels)
-
-
-def examples(column: Column) -> np.ndarray:
-    """One row from each level."""
-    rows = np.empty(column.levels, dtype=np.intp)
-    rows[column.codes] = np.arange(len(column.codes))
-    return rows
+    columns = list(columns)
+    # Up to this many cells, there is room in an integer for any one more column.
+    most = np.iinfo(np.int64).max // max(column.levels for column in columns)
+    return _occupied(*cross(columns, most))
 
 
 def _occupied(codes: np.ndarray, levels: int) -> Column:

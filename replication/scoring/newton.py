@@ -13,12 +13,19 @@ from numba import njit
 
 LOGIT, PROBIT, LINEAR = range(3)
 BOTH_OUTCOMES = 3
+SCORE, WEIGHT, BY_NUMBER = range(3)
+"""The sums kept for each group. From BY_NUMBER on, they are the weight times each number."""
 
 MOST_STEPS = 200
 LONGEST_STEP = 4.0
 SETTLED_GAIN = 1e-11
 """Under separation the steps never shrink, but the gain in log likelihood does."""
 SINGULAR = 1e-10
+"""A column with only this share of its information left depends on the columns before it."""
+ALIASED = 1e-6
+"""A column that weighs this much in a dependent one's regression is part of that dependence."""
+WORST_MARGIN = -35.0
+"""Much below this the normal tail underflows, and a probit's score would be 0/0."""
 
 kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
 
@@ -115,7 +122,7 @@ def newton(
         variances[row] = -information[row, row] if swept[row] else np.inf
         for column in range(size):
             # Columns that add up to another one have no separate meaning.
-            if free[column] and not swept[column] and abs(information[row, column]) > 1e-6:
+            if free[column] and not swept[column] and abs(information[row, column]) > ALIASED:
                 variances[row] = np.inf
     return variances, swept, squares
 
@@ -141,20 +148,20 @@ def _derivatives(
         for pattern in range(len(group)):
             fitted[pattern] += estimates[first + slope] * numbers[slope, pattern]
     # Summed by group first, the sparse part of the information is updated once for each.
-    sums, squares = np.zeros((2 + slopes, groups)), 0.0
+    sums, squares = np.zeros((BY_NUMBER + slopes, groups)), 0.0
     scores, weights = np.zeros(len(group)), np.zeros(len(group))
     for pattern in range(len(group)):
         score, weight = _link(kind, outcome[pattern], fitted[pattern] + levels[group[pattern]])
         scores[pattern], weights[pattern] = records[pattern] * score, records[pattern] * weight
         squares += scores[pattern] * score
     for pattern in range(len(group)):
-        sums[0, group[pattern]] += scores[pattern]
-        sums[1, group[pattern]] += weights[pattern]
+        sums[SCORE, group[pattern]] += scores[pattern]
+        sums[WEIGHT, group[pattern]] += weights[pattern]
     gradient.fill(0.0)
     information.fill(0.0)
     for slope in range(slopes):
         for pattern in range(len(group)):
-            sums[2 + slope, group[pattern]] += weights[pattern] * numbers[slope, pattern]
+            sums[BY_NUMBER + slope, group[pattern]] += weights[pattern] * numbers[slope, pattern]
         for other in range(slope, slopes):
             pull, curve = 0.0, 0.0
             for pattern in range(len(group)):
@@ -162,14 +169,14 @@ def _derivatives(
                 curve += weights[pattern] * numbers[slope, pattern] * numbers[other, pattern]
             gradient[first + slope], information[first + slope, first + other] = pull, curve
     for index in range(groups):
-        weight = sums[1, index]
+        weight = sums[WEIGHT, index]
         for variable in range(variables if weight > 0 else 0):
             row = columns[index, variable]
-            gradient[row] += sums[0, index]
+            gradient[row] += sums[SCORE, index]
             for other in range(np.uint64(variable), np.uint64(variables)):
                 information[row, columns[index, other]] += weight
             for slope in range(slopes):
-                information[row, first + slope] += sums[2 + slope, index]
+                information[row, first + slope] += sums[BY_NUMBER + slope, index]
     return squares
 
 
@@ -178,7 +185,7 @@ def _link(kind: int, outcome: float, fitted: float) -> tuple[float, float]:
     """One record's score and observed information."""
     if kind == LINEAR:
         return outcome - fitted, 1.0
-    margin = max(outcome * fitted, -35.0)
+    margin = max(outcome * fitted, WORST_MARGIN)
     if kind == LOGIT:
         odds = math.exp(-margin)
         chance = 1 / (1 + odds)

@@ -1,4 +1,8 @@
-"""The interval overlap of a study's regressions, with the terms that cannot be compared counted."""
+"""The interval overlap of a study's regressions, with the terms that cannot be compared counted.
+
+These are the 2023 paper's fits, repeated for every sample: a record with a missing number is left
+out, and a blank outcome is not an event. `estimation.terms` fits a model as an analyst would.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -6,9 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from replication.estimation.cells import Column, examples
 from replication.estimation.overlap import interval_overlap
+from replication.estimation.variables import is_present
 from replication.reading.study import ModelSpec, Study, select
-from replication.scoring.cells import Cells, Column, Rows, Stack, combine, examples, lay_out
+from replication.scoring.cells import Cells, Rows, Stack, combine, lay_out
 from replication.scoring.newton import (
     BOTH_OUTCOMES,
     LINEAR,
@@ -132,8 +138,8 @@ def _design(stack: Stack, spec: ModelSpec, study: Study) -> tuple[Design, list[n
     people, linear = stack.people, spec.kind == "linear"
     numeric = [name for name in spec.predictors if name in study.numeric]
     used = select(people, spec.where)
-    for name in [*numeric, *[spec.outcome] * linear]:
-        used &= ~(people[name].isna() | people[name].isin(study.missing.get(name, ()))).to_numpy()
+    for name in [*numeric, spec.outcome] if linear else numeric:
+        used &= is_present(people[name], study).to_numpy()
     positive = people[spec.outcome].isin(spec.positive).to_numpy()
     outcome = stack.columns[spec.outcome] if linear else Column(positive.view(np.uint8), 2)
 

@@ -8,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from replication.scoring.cells import Cells, Column, Rows, Stack, combine, lay_out
+from replication.estimation.cells import Column
+from replication.scoring.cells import Cells, Rows, Stack, combine, lay_out
 
 BLOCK_CELLS = 1 << 24
 """Tables are counted a block at a time, which bounds the memory that wide data need."""
+SCORES = ("roc_one_way", "roc_two_way", "roc_two_way_occupied", "pmse", "pmse_ratio")
+ONE_WAY, TWO_WAY, OCCUPIED, PMSE, PMSE_RATIO = range(len(SCORES))
 
 
 class Block(NamedTuple):
@@ -38,11 +41,10 @@ def blocks(stack: Stack) -> Iterator[Block]:
 
 def table_scores(tables: Iterable[Block], rows: Rows) -> dict[str, float]:
     """Each score is a mean over tables. With one variable, the two-way scores are NaN."""
-    sums, counted = np.zeros(5), np.zeros(5)
+    sums, counted = np.zeros(len(SCORES)), np.zeros(len(SCORES))
     for cells, grids, two_way in tables:
         _compare(cells.original, cells.tally(rows), cells.bounds, grids, two_way, sums, counted)
-    names = ("roc_one_way", "roc_two_way", "roc_two_way_occupied", "pmse", "pmse_ratio")
-    means = zip(names, sums.tolist(), counted.tolist(), strict=True)
+    means = zip(SCORES, sums.tolist(), counted.tolist(), strict=True)
     return {name: total / count if count else np.nan for name, total, count in means}
 
 
@@ -66,6 +68,7 @@ def _compare(
     sums: np.ndarray,
     counted: np.ndarray,
 ) -> None:
+    """Add each table's scores to `sums`. The files have n and k records, as any table shows."""
     n, k = 0.0, 0.0
     for cell in range(bounds[1]):
         n += original[cell]
@@ -79,14 +82,15 @@ def _compare(
             ratios += min(first, second) / max(first, second, 1.0)
             occupied += min(both, 1.0)
             squares += (released[cell] - share * both) ** 2 / max(both, 1.0)
-        way = 1 if two_way[table] else 0
+        way = TWO_WAY if two_way[table] else ONE_WAY
+        # A cell that is empty in both files scores 1.
         sums[way] += (ratios + (grids[table] - occupied)) / grids[table]
         counted[way] += 1
         if two_way[table]:
-            sums[2] += ratios / occupied
-            sums[3] += squares / (n + k)
-            counted[2] += 1
-            counted[3] += 1
+            sums[OCCUPIED] += ratios / occupied
+            sums[PMSE] += squares / (n + k)
+            counted[OCCUPIED] += 1
+            counted[PMSE] += 1
             if occupied > 1:
-                sums[4] += squares / ((occupied - 1) * (1 - share) ** 2 * share)
-                counted[4] += 1
+                sums[PMSE_RATIO] += squares / ((occupied - 1) * (1 - share) ** 2 * share)
+                counted[PMSE_RATIO] += 1

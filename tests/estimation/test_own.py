@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from replication.estimation.own import labels, model_of, table_cio, table_of, terms_of
+from replication.estimation.own import table_cio, table_of
+from replication.estimation.terms import model_of, terms_of
+from replication.estimation.variables import labels
 from replication.reading.study import Between, ModelSpec, Study, TableSpec
 
 

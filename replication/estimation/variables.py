@@ -1,0 +1,43 @@
+"""A study's variables as its tables and models see them: subsets, missing values and labels."""
+
+import pandas as pd
+
+from replication.reading.study import Code, Study, Where, select
+
+BLANK = ""
+"""Stands for a blank in a table's index, where NaN would not equal itself."""
+
+
+def subset(people: pd.DataFrame, where: Where, names: list[str]) -> pd.DataFrame:
+    return people.loc[select(people, where), names] if where else people[names]
+
+
+def is_present(values: pd.Series, study: Study) -> pd.Series:
+    """Which values are neither blank nor a missing code."""
+    return values.notna() & ~values.isin(study.missing.get(str(values.name), ()))
+
+
+def not_applicable(variable: str, study: Study) -> tuple[Code, ...]:
+    """The categories that make a poor reference group, and no finding."""
+    return (BLANK, *study.missing.get(variable, ()))
+
+
+def as_categories(values: pd.Series) -> pd.Series:
+    """With a blank as the last category."""
+    return values.astype("category").cat.add_categories([BLANK]).fillna(BLANK)
+
+
+def labels(codes: pd.Index, study: Study) -> list[str]:
+    """What a reader sees for each row or column. Codes that share a label are told apart."""
+    parts = []
+    for level, variable in enumerate(codes.names):
+        values = codes.get_level_values(level)
+        text = pd.Series(
+            [study.label(variable, None if code == BLANK else code) for code in values.unique()],
+            index=list(values.unique()),
+            dtype=object,
+        )
+        twins = text.duplicated(keep=False)
+        label = {c: f"{t} [{c}]" if twins[c] and c != BLANK else t for c, t in text.items()}
+        parts.append([label[code] for code in values])
+    return [", ".join(row) for row in zip(*parts, strict=True)]
