@@ -12,8 +12,9 @@
 # Both papers print enough detail for their summary figures to be worked out again from their own tables, which is much to their credit.
 # This chapter does that for {cite:t}`taub2020` and {cite:t}`elliot2023`.
 # It uses no records, so it says the same whichever data made the book.
-# Its purpose is practical: other chapters set our results beside the printed ones, and need to know what each printed figure is.
+# Other chapters set our results beside the printed ones, so we need to know what each printed figure is.
 # Numbered tables are the papers'; ours have letters.
+# We keep the 2020 paper's word *multiple* for what other chapters call pooled.
 
 # %% tags=["parameters"]
 data = None
@@ -297,8 +298,8 @@ say(
         if swapped
         else ""
     )
-    + f"{count(len(from_one_draw), 'single-imputation row')} match one draw exactly, and the "
-    "ten-draw means only approximately. "
+    + f"In {count(len(from_one_draw), 'single-imputation row')} the printed F matches one draw "
+    "exactly, and the ten-draw means only approximately. "
     f"The smallest p-value is {table6.p.min():.3f} as printed, and {table6.p_all.min():.3f} with the "
     f"regressions included, so the paper's conclusion that no test is significant at 5% "
     f"{'stands either way' if still_null else 'depends on that choice'}."
@@ -539,7 +540,7 @@ chapter.figure(
     source=PUBLISHED,
 )
 say(
-    f"Risk is overstated in {overstated} of the {excess.size} cells, by up to {excess.max().max():.3f}. "
+    f"In the printed table, risk is overstated in {overstated} of the {excess.size} cells, by up to {excess.max().max():.3f}. "
     f"The smallest source sample does worst at {smallest_is_worst} of the {len(excess)} fractions, "
     f"but all five populations are strictly in order at {in_order or 'none'} of them, "
     f"and at {with_ties} if ties are allowed. "
@@ -577,9 +578,10 @@ chapter.verdict(
     f"**{tally(audit, 'printed figure')} that we checked agree with the papers' own tables.** "
     f"Of the rest, {differences[TAUB] or 'none'} are in the 2020 paper and "
     f"{differences[ELLIOT] or 'none'} in the 2023 paper.\n\n"
-    f"The 2020 paper's severity ratings {'all reproduce' if ratings_agree else 'do not all reproduce'}, "
-    f"and its finding that the scores do not significantly predict them "
-    f"{'stands' if still_null else 'is sensitive to the exhibits used'}. "
+    "That checks arithmetic, and is not a replication. "
+    f"The 2020 paper's ratings of papers {'all' if ratings_agree else 'do not all'} follow from its "
+    "ratings of exhibits, and its finding that the scores do not significantly predict them "
+    f"{'follows from its tables' if still_null else 'is sensitive to the exhibits used'}. "
     f"Take care when quoting {len(widened)} scores for {strays}, the single-imputation ROE for "
     f"{names[suspect[0]]}, {'the Reiter and Raab labels of Table 6, ' if swapped else ''}"
     f"and the ROE correlation of {roe_pair.r:.3f}, which is {roe_pair['All exhibits']:.3f} on the ten-draw means.",

@@ -77,7 +77,7 @@ if source.protected:
         "{doc}`/book/guide/safety` says what that does and does not protect."
     )
 say(
-    "The table lists the variables in the order in which they are synthesised. "
+    "The table lists the variables in the study's order of synthesis. "
     "A blank usually means that the question does not apply, and is kept as an answer in its own right."
 )
 
@@ -128,7 +128,7 @@ if chapter.has("sar1991"):
         reading = (
             f"The stand-in is not the SAR. {'Scaled up to full size, it' if scale != 1 else 'It'} is within "
             f"{gap.abs().max():.1f}% of all {len(counts)} counts, but **that agreement is by construction**: "
-            "it was fitted to them, or to figures close to them, and most of what is left is sampling noise."
+            "it was fitted to them, or to figures close to them."
         )
     elif source.kind == "sar":
         reading = (
@@ -205,6 +205,8 @@ if len(population) >= SMALLEST_SHOWN:
     say(
         "The 2023 paper works on the West Midlands alone, and describes it in its Appendix A. "
         f"Here {same.sum()} of the {len(same)} variables have the published number of values."
+        + " The stand-in was built from that appendix too, so agreement confirms nothing."
+        * chapter.simulated
     )
     chapter.table(
         comparison.rename(index=design.title_of).rename_axis("Variable"),
@@ -224,8 +226,8 @@ Every other variable is then drawn in turn from a multinomial logit on those bef
 $$\Pr(y = k \mid x) \propto \exp\big(\alpha_k + f_k(\text{age}, x) + x^\top \beta_k + u_{k,\text{area}}\big).$$
 
 The curves $f_k$ and the effects $\beta_k$ include interactions, such as an age pattern of birthplace for each ethnic group, and $u$ is each area's own effect.
-Impossible answers, such as a child's occupation, have no chance at all.
-The intercepts $\alpha_k$, for the country and for some groups within it, are tuned until the margins meet census targets.
+Impossible answers, such as a child's occupation, have probability zero.
+The intercepts $\alpha_k$, for the country and for some groups within it, are tuned until the margins meet set values, some published and some assumed.
 No tree is used, since data made by trees would flatter CART, and nothing is tuned to a synthesis or to the papers' scores.
 
 The aim is to have what makes a census hard to synthesise: small groups that cluster in a few places and differ from the rest, and rare outcomes that vary by area.
@@ -271,10 +273,10 @@ def figures_in(entry):
 
 if chapter.simulated:
     HELPERS = {
-        "communal": "In a communal establishment (hidden)",
-        "role": "Place in the family (hidden)",
-        "worked": "Worked in the last ten years (hidden)",
-        "moved": "Moved in the last year (hidden)",
+        "communal": "In a communal establishment (unrecorded)",
+        "role": "Place in the family (unrecorded)",
+        "worked": "Worked in the last ten years (unrecorded)",
+        "moved": "Moved in the last year (unrecorded)",
     }
     parameters = pd.DataFrame(
         {
@@ -295,7 +297,7 @@ Every parameter is in `replication/data/standin`, marked as one or the other.
 - **Published:** the sizes of the ethnic groups and their spread over regions, from the SAR's sister file of households and a table by David Owen of the University of Warwick; and {parameters.Published.sum():,} further figures, all of them margins or subset sizes.
 - **Assumed:** the size and character of every area; and {parameters.Assumed.sum():,} further figures, which include every odds ratio and age curve. A language model wrote them from general knowledge, and they have not been checked against census tables. Do not cite them.
 
-No published figure is a target for {listing(unanchored.str.lower().str.replace(" (hidden)", ""))}.
+No published figure constrains {listing(unanchored.str.lower().str.replace(" (unrecorded)", ""), "or")}.
 
 ### Findings that were put in
 
@@ -314,8 +316,8 @@ Some were chosen because a paper is known to report them, so finding them again 
 | {{doc}}`/notebooks/papers/green_1997` | Each ethnic group's industries, occupations and hours |
 | {{doc}}`/notebooks/papers/leventhal_1994` | The size of the target group, and the links of tenure with class, cars and region |
 
-What is not put in is whether a synthesiser keeps them.
-That is the question that the stand-in can answer, though only for data like itself.
+Whether a synthesiser keeps them is not assumed.
+The stand-in can answer that question, though only for data like itself.
 """)
     chapter.table(
         parameters,

@@ -9,7 +9,7 @@
 #
 # {cite:t}`taub2020` judge synthetic data in three ways: by the overlap of confidence intervals, by the ratio of estimates, and by a rating of how severely the conclusions change.
 # This page defines all three, with the paper's equation, table and figure numbers, and runs each of their weaknesses as a small example.
-# How releases are made is in {doc}`/book/methods/synthesis`, and the 2023 paper's measures are in {doc}`/book/methods/measures`.
+# Other pages describe {doc}`the synthesisers </book/methods/synthesis>` and {doc}`the 2023 paper's measures </book/methods/measures>`.
 
 # %% tags=["parameters"]
 data = None
@@ -93,7 +93,7 @@ pooled = combine(q, q * (1 - q) / n)
 
 variances = pd.Series(
     {
-        "The truth: equation 1's spread over the repeats": pooled.estimate.var(),
+        "Actual spread over the repeats": pooled.estimate.var(),
         "Reiter, when equation 2 is positive": pooled.reiter[~pooled.fell_back].mean(),
         "Reiter, when it falls back": pooled.reiter[pooled.fell_back].mean(),
         "Raab": pooled.raab.mean(),
@@ -148,7 +148,8 @@ say(
 #
 # A **finding** is a sentence, with a signed contrast of the exhibit's estimates that must be positive for the sentence to be true.
 # “White movers go further” might be the White share of long moves minus the minority share.
-# Its **role** is *headline* if the exhibit exists to make that point, and otherwise *supporting*.
+# In a table the contrast is a difference between two shares; in a model it is a weighted sum of coefficients.
+# The finding's **role** is *headline* if the exhibit exists to make that point, and otherwise *supporting*.
 # Its **retention** is the release's contrast divided by the original's, and that decides its fate.
 
 
@@ -229,6 +230,7 @@ say(
     f"The rule agrees with {agreed} of the paper's {len(verdicts)} ratings. "
     + "Every copy keeps the sign of both contrasts, so a test of sign alone would pass them all."
     * all((kept > 0).all() for kept in retentions.values())
+    + " The example was known when the thresholds were set, so this is no independent test of them."
 )
 sources = [provenance.STATED_2020, provenance.STATED_ABSTRACT, provenance.OUR_READING]
 say(
@@ -344,7 +346,8 @@ chapter.figure(
 # %% tags=["narrative"]
 ideal, slight = curves[0].mean(), curves[0.005]
 say(
-    f"With no bias, CIO averages {ideal:.2f} at any size, so that, not 1, is the mark to aim at. "
+    f"With no bias, sampling noise holds a single release's CIO to about {ideal:.2f} at any size, "
+    "so that is a fairer benchmark than 1. "
     f"Reporting 20.5% for 20% scores {slight[1000]:.2f} with a thousand records and "
     f"{slight[1_000_000]:.2f} with a million, although few analysts would mind it in either. "
     "CIO should not be compared across analyses of very different sizes."
@@ -389,7 +392,7 @@ The small table misplaces {moved[small] / small:.0%} of its people and scores {m
 The large one misplaces {moved[large] / large:.0%} and scores {mean_roe[large]:.3f}, because every cell has the same weight.
 There are other oddities:
 
-- Half a point is judged by where it falls: 1% against 1.5% scores {roe[0]}, and 91% against 91.5% scores {roe[1]}.
+- Half a percentage point is judged by where it falls: 1% against 1.5% scores {roe[0]}, and 91% against 91.5% scores {roe[1]}.
 - A zero is all or nothing: 0 against 1 scores {roe[2]}, and 0 against 1,000 scores {roe[3]}.
 - Noise counts as error. An unbiased synthesiser scores {ratio_of_estimates(5, cell).mean():.2f} on a cell of five people, and {ratio_of_estimates(5, cell.mean(axis=0)).mean():.2f} when ten releases are pooled. So pooling raises ROE without making the synthesiser any better.
 """
@@ -426,8 +429,8 @@ chapter.verdict(
     f"**A finding holds if a release keeps from {low} to {high} of its contrast, and is lost if it "
     f"keeps under {lost}.** An exhibit is {RATINGS[2]} if a headline finding is lost. "
     f"This rule gives {agreed} of the {len(verdicts)} ratings in the paper's own example.\n\n"
-    f"The two numerical scores answer other questions. A synthesiser with no bias has a CIO of about "
-    f"{ideal:.2f}, and one that is out by half a point has {slight[1_000_000]:.2f} on a million "
+    f"The two numerical scores answer other questions. A single release with no bias has a CIO of about "
+    f"{ideal:.2f}, and one that is out by half a percentage point has {slight[1_000_000]:.2f} on a million "
     "records. ROE weighs a tiny cell as heavily as a large one.",
     title="The answer, from published figures and toy examples",
 )
@@ -435,7 +438,8 @@ chapter.verdict(
 # %% [markdown]
 # ## Limits
 #
-# - The rule asks whether true findings survive. It does not look for false ones that a release might suggest.
+# - The rule asks whether the original's findings survive. It does not look for new ones that a release might falsely suggest.
+# - An exhibit cannot be Severe unless one of its headline findings counts, so weak evidence in the original makes for a mild rating.
 # - Retention compares point estimates. A finding can hold although its interval in the release includes zero.
 # - The shared rule picks the largest effects in the original, which chance has probably enlarged. It measures fidelity to the file, not to the population.
 # - Every variance treats the original as a simple random sample, as the paper does.

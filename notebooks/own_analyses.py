@@ -8,7 +8,7 @@
 # %% [markdown]
 # # The study's own tables and models
 #
-# The nine papers need the 1991 SAR, but the question that they test can be put to any census.
+# The nine reanalysed papers need the 1991 SAR, but one can ask of any census whether its conclusions survive synthesis.
 # This chapter takes the tables and models in the study file, runs them on every release, and rates them by the rule in {doc}`/notebooks/methods`.
 # {doc}`/book/guide/study-file` shows how to add your own, with your own findings.
 
@@ -41,7 +41,13 @@ from replication.chapters import Chapter, count, listing, say, text
 from replication.chapters.ratings import Rated
 from replication.narration import style
 from replication.narration.exhibits import ORIGINAL, dots
-from replication.narration.grid import fate_bars, rating_tally, severity_grid, tally_in_words
+from replication.narration.grid import (
+    fate_bars,
+    rating_tally,
+    severity_grid,
+    tallies_in_words,
+    tally_in_words,
+)
 from replication.narration.severity import method_name
 from replication.rating.findings import STUDY_FILE
 from replication.rating.own import own_exhibits
@@ -79,8 +85,9 @@ rated_methods = list(ratings.method.unique())
 lead = rated.featured[0]
 each = singles.drop_duplicates(["exhibit", "finding"])
 stated = (each.provenance == STUDY_FILE).sum()
+kinds = {"table": analyses.tables, "model": analyses.models}
 lines = [
-    f"We rate {count(len(analyses.tables), 'table')} and {count(len(analyses.models), 'model')}.",
+    f"We rate {listing(count(len(specs), kind) for kind, specs in kinds.items() if specs)}.",
     f"The original supports {count(len(each), 'finding')} in them"
     + f", {stated} of which the study file states" * bool(stated)
     + ".",
@@ -110,13 +117,14 @@ chapter.figure(
     "severity-grid",
     "**How badly each analysis suffers.** “Single” rates each release and averages; “pooled” "
     "combines the releases first. A method that gives one file has one rating.",
-    "A grid of analyses by methods. Each cell says No effect, Moderate, Severe or Not rated.",
+    "A grid of ratings, with a row for each analysis and a column for each method. "
+    + tallies_in_words(ratings, "exhibit"),
 )
 
 # %% [markdown]
 # ## How many findings are lost?
 #
-# A rating turns on the worst headline finding, so it is a coarse measure.
+# A rating has only three levels, so it is a coarse measure.
 # Counting every finding in every release gives a finer one.
 
 # %%
@@ -132,7 +140,8 @@ if len(singles):
         fate_bars(singles),
         "fates",
         "**The fate of the findings** in a single release, averaged over each method's releases.",
-        "A bar for each method, divided into findings that hold, change in emphasis and are lost.",
+        "A bar for each method, divided into findings that hold, change in emphasis and are lost. "
+        f"The number lost is {listing(f'{n:.1f} for {method}' for method, n in lost.items())}.",
     )
 
 # %% tags=["narrative"]
@@ -172,12 +181,18 @@ fewer = conclude(
     f"of {count(len(each), 'finding')}, the average release loses "
     + each_of(lost[carts + rates + NOISE], ".1f"),
 )
+ever = (single.lost_headline > 0).groupby(single.method).sum()
+if (ever[carts] > severe[carts]).any():
+    headline += (
+        " The number in which at least one release loses a headline is "
+        f"{each_of(ever[carts + NOISE], 'd')}."
+    )
 say(
     f"""
 By *CART as in the papers* we mean `cart` and `cart-2020`, or whichever of them was run.
 Where they disagree, the claim is recorded as undecided.
 
-- Does it lose a headline finding, so that some analysis is rated Severe? {headline}
+- Does it lose a headline finding often enough for an analysis to be rated Severe? {headline}
 - Does `cart-rates` lose fewer findings? {fewer}
 
 {{doc}}`/notebooks/beyond/comparators` sets each method's disclosure risk beside its ratings.
@@ -295,7 +310,7 @@ chapter.verdict(
     f"""
 {opening} {others}
 
-- *Does CART as in the papers lose a headline finding?* {headline}
+- *Does CART as in the papers lose a headline often enough to be rated Severe?* {headline}
 - *Does `cart-rates` lose fewer findings?* {fewer}
 - *Does pooling releases improve the ratings?* {pooling}
 - *Do findings about smaller groups fare worse?* {groups}
@@ -326,7 +341,7 @@ if thorough:
     say(
         "A large analysis is drawn only in the rows and columns where a method strays furthest "
         "from the original, and the folded table under it has every cell. Lines are the original's "
-        "95% interval, and the range of a method's releases."
+        "95% interval, and the range of a method's releases. Each panel has its own scale."
     )
 for exhibit, kind in single.groupby("exhibit", sort=False).kind.first().items():
     say(f"### {text(exhibit)}")

@@ -36,8 +36,14 @@ from scipy.special import fdtrc
 from replication.chapters import Chapter, count, listing, number, say, text
 from replication.narration import style
 from replication.narration.exhibits import scorecard
-from replication.narration.grid import LAYERS, rating_tally, severity_grid, tally_in_words
-from replication.narration.severity import GLOSSES, method_name
+from replication.narration.grid import (
+    LAYERS,
+    rating_tally,
+    severity_grid,
+    tallies_in_words,
+    tally_in_words,
+)
+from replication.narration.severity import GLOSSES, method_name, rounded_up
 from replication.rating.concordance import concordance
 from replication.rating.severity import (
     FATES,
@@ -121,7 +127,8 @@ chapter.figure(
     "“pooled” combines the releases first. A method that gives one file has one rating. "
     + BESIDE
     * bool(printed_papers),
-    "A grid of papers by methods. Each cell says No effect, Moderate, Severe or Not rated.",
+    "A grid of ratings, with a row for each paper and a column for each method. "
+    + tallies_in_words(ratings, "paper"),
 )
 
 # %% tags=["narrative"]
@@ -132,12 +139,15 @@ say(
     f"Here {stated.fate.isin(FATES).sum()} of {count(len(stated), 'finding')} do, and "
     f"**{len(single) - len(unrated)} of the {count(len(single), 'exhibit')} have a counted finding**. "
     + (
-        "Left out of every average, as Not rated: "
+        "Left out of the average ratings, as Not rated: "
         + listing(f"{text(e.exhibit)} of {text(e.paper_title)}" for e in unrated.itertuples())
         + "."
     )
     * bool(len(unrated))
 )
+headlined = stated[stated.fate.isin(FATES) & (stated.role == "headline")]
+if capped := len(single) - len(unrated) - headlined.groupby(["paper", "exhibit"]).ngroups:
+    say(f"In {count(capped, 'rated exhibit')} no headline counts, which rules out Severe.")
 
 # %% [markdown]
 # An average can hide a loss, so we keep beside it the worst exhibit and the number of releases in which any headline was lost.
@@ -167,7 +177,7 @@ pairs = zip(papers.paper, papers.method, strict=True)
 papers["lost_headline"] = [spoilt.get(pair, 0) for pair in pairs]
 
 # %% [markdown]
-# Weak findings fail through sampling noise alone.
+# Weak findings can fail through sampling noise alone.
 # Where a method does harm but `bootstrap` does as much, we say that it is *no worse than resampling*.
 
 # %%
@@ -220,6 +230,10 @@ for method in (method for method in compared if method != "bootstrap"):
     words, rows = severe_papers(method)
     mine = singly[singly.method == method]
     words += " from single releases" + f": {listing(map(text, rows.paper_title))}" * bool(len(rows))
+    exhibits = ratings[(ratings.method == method) & (ratings.imputation == "single")]
+    tied = [p for p in rows.index if rounded_up(exhibits.severity[exhibits.paper == p])]
+    if tied:
+        words += f". The average lies halfway between Moderate and Severe, and is rounded up, for {listing(map(text, titles[tied]))}"
     if concealed := ((mine.severity != SEVERE) & (mine.worst_severity == SEVERE)).sum():
         words += f". A milder average hides a Severe exhibit in {count(concealed, 'paper')}"
     if len(excused := mine[mine.no_worse_than_resampling]):
@@ -281,7 +295,7 @@ for table, what, rows in [
 # %% [markdown]
 # ## Question 2: do the scores agree with the ratings?
 #
-# The paper tests this by an analysis of variance of each score across the ratings.
+# The 2020 paper tests this by an analysis of variance of each score across the ratings.
 # Its degrees of freedom show that it used the tables and left out the regressions, so we do too.
 
 
@@ -312,7 +326,8 @@ anovas = pd.DataFrame([anova(*score) for score in SCORES], SCORES.values())
 # That test ignores the order of the ratings, and treats a paper's exhibits as independent although they share people and variables.
 # So we also ask a plainer question.
 # Take two tables with different ratings: how often has the milder one the higher score?
-# A coin would manage half, and the interval comes from leaving out one paper at a time.
+# Chance would give one half.
+# The interval is a jackknife that leaves out one paper at a time.
 
 # %%
 tables = single[single.kind.isin(TABLES)]
@@ -337,14 +352,15 @@ chapter.figure(
     "scores",
     f"**Each exhibit's score against its rating**, for single releases of {method_name(lead)}. "
     "If a score could replace the rating, the rows would not overlap.",
-    "Two strip plots, of ROE and of CIO, with a row of marks for each rating.",
+    "Two strip plots, of ROE and of CIO, with a row of marks for each rating. "
+    f"ROE picks the milder table in {by_roe}, and CIO in {by_cio}.",
 )
 table6 = published("taub-table6").set_axis(anovas.index)
 table6["df"] = table6.df1.astype(str) + ", " + table6.df2.astype(str)
 chapter.table(
     pd.concat({HERE: anovas, PRINTED: table6[["df", "F", "p"]]}, axis=1),
     "table6",
-    f"**Table 6.** Analysis of variance of each score by rating. {BESIDE}",
+    "**Table 6.** Analysis of variance of each score by rating.",
 )
 
 # %% tags=["narrative"]
@@ -366,7 +382,7 @@ say(
 #
 # Pooling averages away the noise of drawing a release, but not the bias of the synthesiser, which every release shares.
 # It also narrows Raab's interval, so a biased estimate can overlap the original *less* when pooled.
-# We pair each exhibit's two ratings, and correlate the scores as the paper does.
+# We pair each exhibit's two ratings, and correlate the scores as the 2020 paper does.
 
 # %%
 paired = ours.assign(harm=ours.severity.map(RANK)).pivot(
@@ -401,7 +417,7 @@ if len(change):
             f" Of the {count((paired['single', 'harm'] == 2).sum(), 'exhibit')} rated Severe "
             f"singly, {stuck.sum() or 'none'} {'are' if stuck.sum() > 1 else 'is'} still Severe when pooled."
         )
-        * bool((paired["single", "harm"] == 2).any())
+        * bool(better and (paired["single", "harm"] == 2).any())
     )
 else:
     pooling = "This build has no pooled rating to compare."
@@ -421,7 +437,7 @@ chapter.table(
     table7,
     "table7",
     "**Table 7.** Pearson's correlation between scores, over the exhibits that have both. "
-    f"The last row is from the text of the paper's section 4.2. {BESIDE}",
+    "The last row is from the text of the paper's section 4.2.",
 )
 
 draws = releases[releases.method == lead]
@@ -453,7 +469,7 @@ for table, score, label in [(8, "cio_raab", "CIO"), (9, "roe", "ROE")]:
 # %% [markdown]
 # ## Which analyses survive?
 #
-# Section 4.4 of the paper suggests, from two cases, that an analysis survives if it is about large groups.
+# Section 4.4 of the 2020 paper suggests, from two cases, that an analysis survives if it is about large groups.
 # We test that on every exhibit, with two sizes: the subset that it analyses, and the smallest group that it reports on.
 # Survival is the share of its counted findings that hold in a single release.
 
@@ -494,7 +510,7 @@ for axis, (label, band) in zip(axes, bands.items(), strict=True):
         x = places + (order - (len(compared) - 1) / 2) * 0.18
         colour = style.SERIES.get(method, style.PURPLE)
         axis.vlines(x, 100 * mine.min(), 100 * mine.max(), colour, linewidth=1, alpha=0.5)
-        axis.plot(x, 100 * mine.mean(), style.MARKERS[order], color=colour, label=method, ms=6)
+        axis.plot(x, 100 * mine.mean(), style.MARKERS[order + 1], color=colour, label=method, ms=6)
     exhibits = band[survival.method == lead].value_counts(sort=False)
     axis.set_xticks(places, [f"{name}\n({n})" for name, n in exhibits.items()], size=8.5)
     axis.set(xlabel=label, xlim=(-0.5, len(places) - 0.5), ylim=(-4, 104))
@@ -524,8 +540,8 @@ say(
         if supported
         else "So these exhibits do not show that size protects an analysis. "
     )
-    + "The test is a hard one for the suggestion, because a weak finding in a small group is "
-    "never counted, while a large subset lets fine differences count. "
+    + "The comparison is tilted against the suggestion: only strong findings count in a small "
+    "group, while a large subset lets slight and fragile ones count too. "
     + (
         f"\n\nThe rank correlation between CIO and subset size is {number(with_size)}; "
         "{doc}`the methods page </notebooks/methods>` shows why CIO can fall as the data grow."
@@ -619,7 +635,7 @@ chapter.verdict(
 2. *Do the numerical scores agree with the ratings?* {second}
 3. *Do several releases do better than one?* {pooling}
 
-On the real SAR, the paper judged single releases {tally_in_words(table5.loc["CART", "single"])}.
+On the real SAR, the 2020 paper's ratings of single releases were {tally_in_words(table5.loc["CART", "single"])}.
 {BESIDE}
 """
 )
@@ -627,7 +643,8 @@ On the real SAR, the paper judged single releases {tally_in_words(table5.loc["CA
 # %% [markdown]
 # ## Limits
 #
-# - The analyses follow public R scripts of unconfirmed authorship, and we have not seen the original papers. The findings are model-labelled, and other findings could give other ratings.
+# - The analyses follow public R scripts of unconfirmed authorship, and we have not seen the original papers. The findings are model-labelled or chosen by a rule, and others could give other ratings.
 # - The papers are not a random sample of census research. Many of their exhibits are about ethnic minorities, which is a hard case for a synthesiser.
 # - All the exhibits share one original and one set of releases. The intervals allow for the choice of papers, not for another census or another seed.
+# - `cart-rates` is calibrated to the original's two-way tables, so a finding about two variables is an easy test for it.
 # - A rating says nothing about disclosure risk: `bootstrap` publishes real records.

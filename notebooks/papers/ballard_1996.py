@@ -9,8 +9,8 @@
 # # Ballard (1996): a portrait of British Pakistanis
 #
 # Where were Britain's Pakistanis born, when do they marry, and where do they live?
-# {cite:t}`ballard1996` drew four figures of a group that is under one per cent of the census.
-# They test whether a synthesiser keeps the inner structure of a small population: its generations, its marriages and its map.
+# {cite:t}`ballard1996` drew four figures of a group that is under one per cent of the SAR.
+# They test whether a synthesiser keeps the inner structure of a small population: its generations, marriages and geography.
 
 # %% tags=["parameters"]
 data = None
@@ -109,7 +109,7 @@ def south_asian_zones(people):
 
 # %% [markdown]
 # Ballard's own conclusions are not available to us, so each finding is our reading of what such a figure is drawn to show.
-# The findings are model-labelled, and were fixed before any release was seen.
+# These findings are model-labelled: a language model wrote them, before any release was seen.
 # There are ten, on generations, marriage and geography; each is set out under its figure.
 
 # %% tags=["hide-input"]
@@ -196,7 +196,7 @@ figures = [
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original data and on every release.
+# The same code now runs on the original and on every release.
 # The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
@@ -218,9 +218,10 @@ rated.show("Figure 5.2", "Number of females", stacks)
 rated.narrate("Figure 5.2")
 
 # %% [markdown]
-# ### The map
+# ### Geography
 #
-# The original is a pie chart. Thirteen slices cannot be compared by eye, so we draw bars.
+# Ballard drew a pie chart.
+# Thirteen slices are hard to compare by eye, so we draw bars.
 
 # %% tags=["narrative"]
 rated.show("Figure 5.3", "Per cent of Pakistanis", bars, transpose=True)
@@ -236,12 +237,10 @@ rated.narrate("Figure 5.4")
 # %% [markdown]
 # ## Harm or noise?
 #
-# Area, age and birthplace are all synthesised before ethnic group.
-# `cart-2020` keeps a branch of the tree for ethnic group only if it changes which group is the most common.
-# Birth in Pakistan is likely to do that; being a British-born child in a town where Pakistanis are a large minority is not.
+# `cart-2020` synthesises area, age and birthplace before ethnic group.
+# It keeps a branch of the tree for ethnic group only if it changes which group is the most common.
+# A split on birth in Pakistan is likely to do that, but one that picks out British-born children in a mostly White town is not.
 # Marital status comes later, and its tree must find the group again in each hundredth of the file.
-#
-# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
 # %% tags=["narrative"]
 rated.retention()
@@ -256,6 +255,6 @@ rated.scores()
 # ## Limits
 #
 # - None of the findings is known to be Ballard's.
-# - Figure 5.1 leaves out males born anywhere but Britain, India and Pakistan, as the script does.
-# - Figure 5.3 has no comparison group. Its findings are partly true of the population at large, so even `independent` can keep some of them.
+# - Figure 5.1 leaves out males born anywhere but Britain, India and Pakistan, as the script does, so it has fewer records than the 2020 paper lists.
+# - Figure 5.3 has no comparison group. Its contrasts partly reflect where everyone lives, so even `independent` can keep some of each.
 # - The oldest age bands hold very few people. They weigh as much as any other cell in ROE and CIO, but little in the findings. On protected data they are hidden, and so is any finding that would reveal them.

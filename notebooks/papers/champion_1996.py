@@ -65,9 +65,9 @@ def distance_moved(people):
 
 # %% [markdown]
 # The 2020 paper reports three conclusions.
-# It judged the loss of the third to be a change of emphasis, so that one is supporting here and the other two are headline.
+# It rated the loss of the third alone as Moderate, so that one is supporting here and the other two are headline.
 # It does not say where a long move starts; we take 50 km.
-# The findings are model-labelled, and were fixed before any release was seen.
+# These findings are model-labelled: a language model wrote them, before any release was seen.
 
 # %%
 long = Group("moves of 50 km or more", ["50–199 km", "200 km or more"])
@@ -103,7 +103,7 @@ table = Exhibit("Table 4.7", "Distance moved, by ethnic group", distance_moved, 
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original data and on every release.
+# The same code now runs on the original and on every release.
 # The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
@@ -117,11 +117,9 @@ rated.narrate("Table 4.7")
 # %% [markdown]
 # ## Harm or noise?
 #
-# Distance moved is synthesised before ethnic group, so any direct link between them has to come from the tree for ethnic group.
-# `cart-2020` keeps a branch of that tree only if it changes which group is the most common.
+# `cart-2020` synthesises distance moved before ethnic group, so any direct link between them has to come from the tree for ethnic group.
+# It keeps a branch of that tree only if it changes which group is the most common.
 # A branch that merely doubles the share of a small group is pruned away, and what is left of the link runs through other variables, such as birthplace.
-#
-# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
 # %% tags=["narrative"]
 rated.retention()

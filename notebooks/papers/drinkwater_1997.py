@@ -8,10 +8,10 @@
 # %% [markdown]
 # # Drinkwater and O'Leary (1997): Welsh and unemployment
 #
-# Does speaking Welsh protect against unemployment in Wales?
-# {cite:t}`drinkwater1997` found that Welsh speakers are less often out of work, and that their other characteristics explain only part of the gap.
+# Are Welsh speakers less likely to be unemployed than other people in Wales?
+# {cite:t}`drinkwater1997` found that they were, and that their other characteristics explain only part of the gap.
 # Their Table 5 holds two probit models, one for each sex.
-# The conclusion rests on a modest effect, in one region, after many adjustments.
+# The models test whether a synthesiser keeps an adjusted effect within one region.
 
 # %% tags=["parameters"]
 data = None
@@ -52,7 +52,7 @@ chapter = Chapter("drinkwater_1997", data, study, synthetic, seed, quick, build)
 # $$
 #
 # where $\Phi$ is the normal distribution function and $x$ holds 28 indicators.
-# The reference person is aged 40 to 49, married, buying a home in West Glamorgan, born in Wales, and has no Welsh.
+# The reference person is aged 40 to 49, married, buying a home in West Glamorgan, and born in Wales, with no Welsh, dependent children, long-term illness or higher qualification.
 # The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
 
 # %%
@@ -94,8 +94,8 @@ INDICATORS = {
 
 # %% [markdown]
 # The 2020 paper's appendix describes the outcome as being employed, and mentions no filter on economic activity.
-# We follow the script on both points, since it matches the title of the original.
-# We differ from it in one: people with no tenure, who live outside households, are left out rather than counted as home buyers.
+# We follow the script on both points, since the 1997 paper is about unemployment.
+# We depart from it in one respect: people with no tenure, who live outside households, are left out rather than counted as home buyers.
 # `regression` fits the model with statsmodels, and flags any term that a file cannot estimate.
 
 
@@ -117,9 +117,9 @@ def unemployment(people, sex, oldest):
 
 
 # %% [markdown]
-# The headline comes from the original's abstract, and we measure it by the mean of the three coefficients for people who speak Welsh.
+# The headline comes from the 1997 paper's abstract, and we measure it by the mean of the three coefficients for people who speak Welsh.
 # The others are our reading of what a labour economist would take from such a model.
-# The findings are model-labelled, and were fixed before any release was seen.
+# These findings are model-labelled: a language model wrote them, before any release was seen.
 
 # %%
 SPEAKERS = [name for name in INDICATORS["WELSHLAN"] if "speaks" in name]
@@ -169,7 +169,7 @@ models = [
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original data and on every release.
+# The same code now runs on the original and on every release.
 # The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
@@ -201,11 +201,9 @@ rated.narrate("Table 5 for females")
 # %% [markdown]
 # ## Harm or noise?
 #
-# Welsh is synthesised after area and economic position, so its link with unemployment has to come from its own tree.
-# `cart-2020` grows that tree on a hundredth of the file at a time, and keeps a branch only if it changes the most common answer.
-# Where most people have no Welsh, a branch that separates the unemployed from the employed does not.
-#
-# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
+# `cart-2020` synthesises Welsh after area and economic position, so any direct link with unemployment has to come from the tree for Welsh.
+# It grows that tree on a hundredth of the file at a time, and keeps a branch only if it changes the most common answer.
+# Where most people have no Welsh, a branch that separates the unemployed from the employed is unlikely to do so.
 
 # %% tags=["narrative"]
 rated.retention()
@@ -219,6 +217,6 @@ rated.scores()
 # %% [markdown]
 # ## Limits
 #
-# - We have seen only the original's abstract. It also decomposes the gap, and singles out West Wales; neither is rated here.
+# - We have seen only the paper's abstract. It also decomposes the gap, and singles out West Wales; neither is rated here.
 # - The headline weights the three kinds of speaker equally, though they differ in number. That keeps the contrast the same in every file, at some cost in precision.
-# - A probit coefficient describes an association. Nothing here shows that learning Welsh would find anyone a job.
+# - A probit coefficient describes an association. It does not show an effect of learning Welsh.

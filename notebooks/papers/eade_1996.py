@@ -8,10 +8,10 @@
 # %% [markdown]
 # # Eade, Vamplew and Peach (1996): Bangladeshis and social class
 #
-# Where do Bangladeshis stand in Britain's class structure?
+# Where did Bangladeshis stand in Britain's class structure in 1991?
 # {cite:t}`eade1996` set them beside every other ethnic group, in one table for men and one for women.
-# The tables cover more than half the census, but the question is about one of their smallest rows.
-# {cite:t}`taub2020` use this paper to show that a good average score can hide the loss of the very thing an author cared about.
+# The tables cover more than half the SAR, but the question is about one of their smallest rows.
+# {cite:t}`taub2020` use this paper to show that a good average score can hide the loss of an author's main point.
 
 # %% tags=["parameters"]
 data = None
@@ -46,8 +46,9 @@ chapter = Chapter("eade_1996", data, study, synthetic, seed, quick, build)
 # ## The analysis
 #
 # Each table gives the percentage of adults in each of six social classes, for ten ethnic groups, for everyone, and for the Irish-born.
+# Adults with no class, and those in the armed forces, are left out.
 # The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
-# The script appears to give Irish-born women the men's base, which would narrow their intervals; here every row has its own.
+# The script appears to give Irish-born women the men's base, which would misstate their intervals; here every row has its own.
 
 
 # %%
@@ -66,7 +67,7 @@ def social_class(people, sex):
 # The 2020 paper says that the Bangladeshis are the focus, but not what was concluded about them.
 # The two headline findings are therefore our reading, and we put the same questions to both tables.
 # Two supporting findings check whether larger groups fare better.
-# The findings are model-labelled, and were fixed before any release was seen.
+# These findings are model-labelled: a language model wrote them, before any release was seen.
 
 # %%
 manual = Group("skilled and partly skilled manual workers", [4, 5])
@@ -118,7 +119,7 @@ tables = [
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original data and on every release.
+# The same code now runs on the original and on every release.
 # The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
@@ -142,12 +143,10 @@ rated.narrate("Table 6.4")
 # %% [markdown]
 # ## Harm or noise?
 #
-# Social class follows closely from occupation, and occupation is synthesised before ethnic group.
+# Social class follows closely from occupation, which `cart-2020` synthesises before ethnic group.
 # So a group keeps its class profile only if the tree for occupation splits on its birthplace, or the tree for ethnic group splits on its occupations.
-# Sex comes almost last in the order, and has to be fitted to all of that.
+# Sex comes almost last, so one more tree must keep the differences between men and women.
 # `cart-2020` grows each tree on a hundredth of the file, and needs fifteen records to split a node, so a group as small as the Bangladeshis gives it little to work with.
-#
-# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
 # %% tags=["narrative"]
 rated.retention()
@@ -161,6 +160,6 @@ rated.scores()
 # %% [markdown]
 # ## Limits
 #
-# - None of the findings is known to be the authors'. For women we had no lead at all, so a finding may simply be untrue of the original; it is then not counted.
+# - None of the findings is known to be the authors'. Those for women simply repeat those for men, so the original may not support them; they are then not counted.
 # - ROE and CIO weigh all 72 cells alike, and the Bangladeshis have six of them.
 # - The rows for everyone and for the Irish-born overlap the others. They are scored, but carry no finding.

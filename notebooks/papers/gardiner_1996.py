@@ -8,7 +8,7 @@
 # %% [markdown]
 # # Gardiner and Hill (1996): older people's access to cars
 #
-# Which older people in Sheffield have a car in their household?
+# Which older people in Sheffield had a car in their household?
 # {cite:t}`gardiner1996` answered with a small logistic regression on one city.
 # The relationships in it are unlikely to be peculiar to Sheffield, so a synthesiser may learn them from the whole country.
 # That makes it a useful contrast with the chapters about small groups.
@@ -93,7 +93,8 @@ if not fitted.reasons:
 
 # %% [markdown]
 # The authors' conclusions are not available to us, so the findings are our reading of the model.
-# The findings are model-labelled, and were fixed before any release was seen.
+# Each rests on one coefficient, so it holds the other terms fixed.
+# These findings are model-labelled: a language model wrote them, before any release was seen.
 
 # %%
 findings = [
@@ -126,7 +127,7 @@ model = Exhibit(
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original data and on every release.
+# The same code now runs on the original and on every release.
 # The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
@@ -141,7 +142,8 @@ owners = rated.estimates[rated.estimates.row == "Owner-occupier"].set_index("met
 lead = rated.featured[0]
 if owners.reindex(["original", lead]).notna().all():
     say(
-        "Take two people who differ only in tenure. In these data, the owner's odds of having a "
+        "Take two people who differ only in tenure. "
+        f"In the {'simulated ' * chapter.simulated}original, the owner's odds of having a "
         f"car are {np.exp(owners['original']):.1f} times the tenant's; "
         f"with {method_name(lead)} they are {np.exp(owners[lead]):.1f} times."
     )
@@ -150,11 +152,9 @@ rated.narrate("Table 4")
 # %% [markdown]
 # ## Harm or noise?
 #
-# The number of cars is synthesised after age and tenure, so its tree can use both directly.
+# `cart-2020` synthesises the number of cars after age and tenure, so its tree can use both directly.
 # Sex and illness come later still, and their links with cars must be carried by their own trees.
-# `cart-2020` keeps a split on cars only where it changes the most common answer, so a modest link with either can fade.
-#
-# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
+# Those trees keep a split on cars only where it changes the most common answer, so a modest link with either can fade.
 
 # %% tags=["narrative"]
 rated.retention()
@@ -170,5 +170,5 @@ rated.scores()
 #
 # - None of the findings is known to be the authors'.
 # - The script also fits a longer model, with every tenure and ethnic group. We rate the short one, which is the one that the 2020 paper describes.
-# - Age is not centred, so the intercept describes a newborn. It has no meaning of its own, but counts as one of the six coefficients in CIO.
+# - Age is not centred, so the intercept is an extrapolation to age 0. It still counts as one of the six coefficients in CIO.
 # - The coefficient for being White rests on the city's few older minority residents, and carries no finding.

@@ -11,7 +11,7 @@
 # Who cycles to work, and where?
 # {cite:t}`gardiner1997` compared eleven areas, then men with women and White workers with minorities, and finally the ethnic groups of Leicester.
 # Cycling is a rare outcome, and each table cuts it finer than the last.
-# {cite:t}`taub2020` point out that one published rate rests on two cyclists, and that nobody should mind losing a finding like that.
+# {cite:t}`taub2020` point out that one published rate rests on two cyclists, and argue that losing such a finding would not matter.
 
 # %% tags=["parameters"]
 data = None
@@ -46,7 +46,7 @@ chapter = Chapter("gardiner_1997", data, study, synthetic, seed, quick, build)
 # Each table gives the percentage of workers who cycle, among those who stated how they travel.
 # People who work at home count as not cycling.
 # The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
-# We score only the cycling cells: their complements are all close to 100%, and would flatter ROE.
+# We score only the cycling cells: their complements are large shares that barely move, and would flatter ROE.
 
 # %%
 AREAS = [51, 53, 64, 70, 83, 85, 181, 182, 184, 201, 207]
@@ -68,7 +68,7 @@ def cycling(people, by, areas=AREAS, groups=TWO_GROUPS):
 # The authors' conclusions are not available to us.
 # Table 1 is there to show that places differ, and the book's shared rule picks out which, from the original alone.
 # The other findings are our reading; the last is the one that the 2020 paper warns about, and it counts only if the original can support it.
-# The findings are model-labelled, and were fixed before any release was seen.
+# Those readings are model-labelled: a language model wrote them, before any release was seen.
 
 # %%
 cyclists = Group("cyclists", ["Cycles"])
@@ -132,7 +132,7 @@ tables = [
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original data and on every release.
+# The same code now runs on the original and on every release.
 # The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
@@ -173,8 +173,6 @@ rated.narrate("Table 4")
 # `cart-2020` keeps a branch of the tree for travel to work only if it changes the most common way of travelling.
 # A town where one worker in five cycles may still have more drivers than cyclists, and then nothing in that rule protects its cyclists.
 # {doc}`/notebooks/beyond/why_lost` tests this explanation.
-#
-# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
 # %% tags=["narrative"]
 rated.retention()
@@ -192,4 +190,5 @@ rated.scores()
 # - The script gives the areas by number. Sheffield, Newcastle, Bradford, Bristol and Leicester are confirmed; unless the data file has its own labels, the other names are assumed or missing.
 # - The 2020 paper does not say whether it scored the non-cycling cells too. If it did, its ROE is not comparable with ours.
 # - A method that scatters Leicester's minorities across the country leaves very few of them in Table 4, so a single release can keep a finding there by luck.
+# - A group with no cyclists has a Wald interval of no width, which overstates what is known about it. CIO uses that interval; the test of a finding does not.
 # - The findings for Tables 2 and 3 pool the areas, so they mix differences between people with differences in where those people live.

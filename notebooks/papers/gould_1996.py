@@ -10,7 +10,7 @@
 #
 # Is long-term illness a matter of who people are, or also of where they live?
 # {cite:t}`gould1996` fitted a multilevel model, with people nested in the 278 areas of the SAR.
-# Alone among the nine papers, it turns on a variance: whether areas still differ once age, sex and ethnicity are allowed for.
+# It is the only one of the nine analyses to estimate a variance: how much areas still differ once age, sex and ethnicity are allowed for.
 # The 2020 paper's tables date this work 2000, and its references 1996.
 
 # %% tags=["parameters"]
@@ -56,7 +56,7 @@ chapter = Chapter("gould_1996", data, study, synthetic, seed, quick, build)
 # \log \frac{p_{ij}}{1 - p_{ij}} = \beta_0 + x_{ij}^\top \beta + u_j, \qquad u_j \sim N(0, \sigma^2).
 # $$
 #
-# The terms in $x$ are age band, sex, belonging to a minority, and each pair of these; the reference is a White man in his thirties.
+# The terms in $x$ are age band, sex, belonging to a minority, and the interaction of each pair; the reference is a White man in his thirties.
 # The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
 # The script fits the model with lme4.
 # statsmodels has no maximum-likelihood fit for it, so `regression` uses the same Laplace approximation as lme4, and is tested against it.
@@ -84,7 +84,7 @@ def illness(people):
 # %% [markdown]
 # The authors' conclusions are not available to us, so the findings are our reading of why one would fit this model.
 # The standard deviation $\sigma$ carries a headline finding, though it is not one of the ten coefficients that CIO averages.
-# The findings are model-labelled, and were fixed before any release was seen.
+# These findings are model-labelled: a language model wrote them, before any release was seen.
 
 # %%
 findings = [
@@ -120,7 +120,7 @@ model = Exhibit(
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original data and on every release.
+# The same code now runs on the original and on every release.
 # The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
@@ -135,8 +135,9 @@ sd = rated.estimates[rated.estimates.row == GROUP_SD].set_index("method").value
 lead = rated.featured[0]
 if sd.reindex(["original", lead]).notna().all():
     say(
-        "Take two alike people, one in an area a standard deviation above the average and one in "
-        "an area as far below. In these data, the first has "
+        "Take two people who differ only in area: one area is a standard deviation above the "
+        f"average, and the other as far below. In the {'simulated ' * chapter.simulated}original, "
+        "the first person has "
         f"{np.exp(2 * sd['original']):.2f} times the second's odds of illness; "
         f"with {method_name(lead)}, {np.exp(2 * sd[lead]):.2f} times."
     )
@@ -145,11 +146,9 @@ rated.narrate("Table 4 Model A")
 # %% [markdown]
 # ## Harm or noise?
 #
-# Illness is synthesised after all the other variables of the 2020 paper, so its tree may use any of them.
-# `cart-2020` keeps a branch only if it changes the most common answer, and most people of working age are well, even in the least healthy areas.
-# The effects of age and area must then arrive at second hand, through variables such as being permanently sick.
-#
-# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
+# `cart-2020` synthesises illness after all the other variables of the 2020 paper, so its tree may use any of them.
+# It keeps a branch only if it changes the most common answer, and most people of working age are well, even in the least healthy areas.
+# The effects of age and area may then have to arrive indirectly, through variables such as being permanently sick.
 
 # %% tags=["narrative"]
 rated.retention()

@@ -8,10 +8,10 @@
 # %% [markdown]
 # # Green (1997): minorities in growing and declining jobs
 #
-# Do ethnic minorities work in the parts of the economy that are growing, or in those that are shrinking?
+# Did ethnic minorities work in the parts of the economy that were growing, or in those that were shrinking?
 # {cite:t}`green1997` tabulated industry, occupation and hours of work by ethnic group, for men and for women.
-# The six tables draw on most of the census, so their intervals are narrow and even a slight bias shows in CIO.
-# The question here is whether it also changes what a reader would conclude.
+# The six tables draw on much of the SAR, so the larger groups have narrow intervals, and even a slight bias lowers CIO.
+# The question here is whether such bias also changes what a reader would conclude.
 
 # %% tags=["parameters"]
 data = None
@@ -50,12 +50,12 @@ chapter = Chapter("green_1997", data, study, synthetic, seed, quick, build)
 
 # %%
 INDUSTRIES = {
-    "fast-decline": [1, 2],
-    "medium-decline": [3],
-    "slow-decline": [0, 7],
-    "slow-growth": [4, 5],
-    "medium-growth": [6, 8],
-    "fast-growth": [9],
+    "fast-decline": [1, 2],  # energy and water; minerals and chemicals
+    "medium-decline": [3],  # metal goods, engineering and vehicles
+    "slow-decline": [0, 7],  # agriculture; transport and communication
+    "slow-growth": [4, 5],  # other manufacturing; construction
+    "medium-growth": [6, 8],  # distribution and catering; banking and finance
+    "fast-growth": [9],  # other services
 }
 OCCUPATIONS = {
     "medium-decline": [13, 21, 22],
@@ -112,7 +112,7 @@ for topic, variable, groups, jobs in TOPICS:
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original data and on every release.
+# The same code now runs on the original and on every release.
 # The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
@@ -164,11 +164,9 @@ rated.narrate("Table 4.6")
 # %% [markdown]
 # ## Harm or noise?
 #
-# Hours, occupation and industry are all synthesised before ethnic group, and sex long after it.
+# `cart-2020` synthesises hours, occupation and industry before ethnic group, and sex long after it.
 # Each finding is thus a three-way association that has to survive more than one tree.
 # Birthplace can carry part of it, but only for groups that one country of birth picks out.
-#
-# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
 # %% tags=["narrative"]
 rated.retention()
@@ -183,6 +181,6 @@ rated.scores()
 # ## Limits
 #
 # - The findings are the largest contrasts in each table, which need not be the ones that Green discussed.
-# - A contrast chosen for being large is partly large by luck. The bar of $|z| \ge 4$ keeps that small.
+# - A contrast chosen for being large is partly large by luck. Requiring $|z| \ge 4$ limits that bias, but does not remove it.
 # - The script's comments show doubt over where two industrial divisions belong, minerals and metal goods. We keep its choice.
 # - There is no filter on being in work, so the tables include people's last jobs as well as their current ones.

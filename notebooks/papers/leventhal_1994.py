@@ -48,7 +48,7 @@ chapter = Chapter("leventhal_1994", data, study, synthetic, seed, quick, build)
 # Each bar is an index of how common the target is among the adults of one category:
 #
 # $$
-# \text{index} = 100 \times \frac{\text{share of the category in the target}}{\text{share of everyone in the target}}.
+# \text{index} = 100 \times \frac{\text{target's share of the category}}{\text{target's share of all adults}}.
 # $$
 #
 # The definitions follow a public R script that uses the 2020 paper's table numbers and subsets, but whose authorship is not confirmed.
@@ -100,7 +100,7 @@ figures = [
 # %% [markdown]
 # ## Original beside synthetic
 #
-# The same code now runs on the original data and on every release.
+# The same code now runs on the original and on every release.
 # The {doc}`severity rule </notebooks/methods>` asks how much of each finding's contrast is left.
 
 # %%
@@ -159,11 +159,9 @@ rated.narrate("Figure 7")
 # %% [markdown]
 # ## Harm or noise?
 #
-# Part of each profile follows from the target's definition: being old enough, in work and a home owner goes with a marital status, a class and a car.
+# Part of each profile follows from the target's definition, since age, work and tenure are all related to marital status, class and cars.
 # `cart-2020` keeps links that are strong enough to change the most common answer.
 # A difference between regions, or kinds of heating, may be real and yet too slight for that.
-#
-# Two controls mark the ends of the scale: `bootstrap` resamples the original, and `independent` destroys every association in it.
 
 # %% tags=["narrative"]
 rated.retention()

@@ -12,7 +12,7 @@ from replication.chapters.run import OUTSIDE
 from replication.errors import InputError, suggestion
 from replication.narration import exhibits as draw
 from replication.narration import severity as words
-from replication.narration.prose import count, listing, say, text
+from replication.narration.prose import count, listing, number, say, text
 from replication.rating.assessment import assess
 from replication.rating.findings import Exhibit
 from replication.rating.severity import FATES, NOT_RATED, Thresholds
@@ -25,6 +25,10 @@ KEYS = {
     draw.dots: "Lines are the original's 95% interval, and the range of a method's releases.",
     draw.bars: "Each method's bar is the mean of its releases, and the line is their range.",
     draw.stacks: "Each method's panel is the mean of its releases.",
+}
+CONTROLS = {
+    words.NOISE: " `bootstrap` only resamples the original.",
+    words.NO_ASSOCIATION: " `independent` destroys every association.",
 }
 
 
@@ -95,23 +99,26 @@ class Rated:
         if transpose:
             cells = cells.rename(columns={"row": "column", "column": "row"})
         name = f"exhibit-{list(self.ratings.exhibit.unique()).index(exhibit) + 1}"
-        caption = f"**{text(exhibit)}.** {text(about.title)}"
-        caption += (
-            "." if pd.isna(about["size"]) else f" ({count(about['size'], 'original record')})."
-        )
+        caption = f"**{text(exhibit)}.**"
+        if about.title.lower() != exhibit.lower():
+            caption += f" {text(about.title)}."
+        if pd.notna(about["size"]):
+            records = "simulated record" if self.chapter.simulated else "original record"
+            caption += f" It rests on {count(about['size'], records)}."
         caption += f" {KEYS.get(plot, '')}"
+        if plot is draw.dots and cells.column.nunique() > 1:
+            caption += " Each panel has its own scale."
         large = cells.row.nunique() > draw.MOST_ROWS or cells.column.nunique() > draw.MOST_COLUMNS
         if large and plot is draw.dots:
             caption += " Only the rows and columns that moved most are drawn."
         if cells.hidden.any():
             caption += " Small cells, and some that would reveal them, are hidden."
-        alt = (
-            f"{about.title}: the original beside {' and '.join(self.featured)}, in {unit.lower()}."
-        )
-        figure = plot(cells, unit, **options)
-        self.chapter.figure(figure, name, caption, alt)
         spec = {"percentages": ".1f", "counts": ",.0f", "index": ".0f"}.get(about.kind, ".3f")
-        numbers = f"**{text(exhibit)}** in numbers. {text(unit)}; releases are pooled."
+        alt = f"{about.title}: the original beside {listing(self.featured)}. The axis is “{unit}”. "
+        alt += draw.widest_gap(cells, self.featured[0], spec)
+        self.chapter.figure(plot(cells, unit, **options), name, caption, alt)
+        origin = ", from the simulation" * self.chapter.simulated
+        numbers = f"**{text(exhibit)}** in numbers{origin}. {text(unit)}; releases are pooled."
         self.chapter.table(draw.side_by_side(cells), name, numbers, spec, fold=True)
 
     def narrate(self, exhibit: str) -> None:
@@ -127,12 +134,19 @@ class Rated:
         if not shown.any():
             return
         methods = list(dict.fromkeys(self.featured + self.controls))
+        singles = self.findings[shown & (self.findings.imputation == "single")]
+        median = singles.groupby("method").retention.median()
+        medians = (f"{number(median[method])} for {method}" for method in methods)
         self.chapter.figure(
             draw.retention(self.findings, methods, self.thresholds),
             "retention",
             "**How much of each finding a single release keeps.** Each mark is one release, and 1 "
-            "is the original. Headline findings are in bold; marks off the axis sit at its edge.",
-            "A row of marks for each finding and method, over bands for lost, changed and held.",
+            "is the original. Headline findings are in bold; marks off the axis sit at its edge."
+            + " A release with no estimate has no mark, and counts as lost."
+            * bool(singles.retention[singles.method.isin(methods)].isna().any())
+            + "".join(CONTROLS.get(name, "") for name in self.controls),
+            "A row of marks for each finding and method, over bands for lost, changed and held. "
+            f"The median retention is {listing(medians)}.",
         )
 
     def scores(self) -> None:
@@ -180,17 +194,19 @@ class Rated:
         if len(self.printed):
             lines.append("The published ratings are the authors' judgement; ours come from a rule.")
             if self.chapter.source.kind != "sar":
-                lines.append("They are also of different data, so agreement is no confirmation.")
+                ours = "simulated" if self.chapter.simulated else "from an unverified file"
+                lines.append(f"Our rows are {ours}, so agreement would confirm nothing.")
         if self.comparators:
-            names = listing(map(words.method_name, self.comparators))
+            names = listing(map(words.method_name, self.comparators), "or")
             lines.append(
-                f"Masking real records ({names}) gives one release, with its usual variance."
+                f"A comparator ({names}) gives one release, so its CIO uses the ordinary variance."
             )
         rows = self.ratings[self.ratings.method == self.featured[0]].dropna(subset="fallbacks")
         if rows.cells.sum():
             lines.append(
-                f"With {words.method_name(self.featured[0])}, Reiter's variance needed its "
-                f"fallback in {rows.fallbacks.sum():,.0f} of {count(rows.cells.sum(), 'estimate')}."
+                f"With {words.method_name(self.featured[0])}, Reiter's rule met a negative "
+                f"variance, and fell back, in {rows.fallbacks.sum():,.0f} of "
+                f"{count(rows.cells.sum(), 'estimate')}."
             )
         return "\n".join(lines)
 

@@ -1,6 +1,6 @@
 """Figures and tables of exhibits, drawn from an `Assessment` so that hidden cells stay hidden."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from textwrap import fill, shorten
 
 import matplotlib.pyplot as plt
@@ -11,10 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from replication.narration import style
+from replication.narration.prose import number
 from replication.rating.severity import FATES, MODERATE, NO_EFFECT, SEVERE, Thresholds, average
 
 ORIGINAL = "original"
 MOST_ROWS, MOST_COLUMNS, PANELS_ACROSS = 40, 12, 6
+LABEL_WIDTH, TWO_LINES = 52, 0.34  # characters, and inches for a label that wraps
 SCORES = {"roe": "ROE", "cio_raab": "CIO", "cio_reiter": "CIO, Reiter"}
 
 
@@ -23,7 +25,7 @@ def dots(cells: pd.DataFrame, unit: str) -> Figure:
     rows, columns = _shown(cells, "row", MOST_ROWS), _shown(cells, "column", MOST_COLUMNS)
     methods = cells.method.unique()
     tiers = -(-len(columns) // PANELS_ACROSS)
-    height = 1 + tiers * (0.35 + len(rows) * (0.04 + 0.075 * len(methods)))
+    height = 1 + tiers * (0.35 + _height(rows, 0.04 + 0.075 * len(methods)))
     across = -(-len(columns) // tiers)
     figure = plt.figure(figsize=(style.WIDTH, height))
     for place, column in enumerate(columns):
@@ -50,7 +52,7 @@ def dots(cells: pd.DataFrame, unit: str) -> Figure:
 def bars(cells: pd.DataFrame, unit: str, baseline: float = 0) -> Figure:
     """One bar for each row and method, from `baseline`, with the range of the single releases."""
     rows, methods = cells.row.unique(), cells.method.unique()
-    height = 1.25 + len(rows) * (0.05 + 0.075 * len(methods))
+    height = 1.25 + _height(rows, 0.05 + 0.075 * len(methods))
     figure, axis = plt.subplots(figsize=(style.WIDTH, height))
     for order, (method, one) in enumerate(cells.groupby("method", sort=False)):
         y = np.arange(len(rows)) + _offset(order, len(methods))
@@ -67,7 +69,7 @@ def bars(cells: pd.DataFrame, unit: str, baseline: float = 0) -> Figure:
 def stacks(cells: pd.DataFrame, unit: str) -> Figure:
     """A panel for each method, in which each row is a bar divided among the columns."""
     rows, methods = cells.row.unique(), cells.method.unique()
-    size = style.WIDTH, 1.3 + 0.19 * len(rows)
+    size = style.WIDTH, 1.3 + _height(rows, 0.19)
     figure, axes = plt.subplots(1, len(methods), figsize=size, sharex=True, squeeze=False)
     colours = [style.BLUE, style.YELLOW, style.RED, style.INK, style.SKY, style.PURPLE, style.GREEN]
     for axis, (method, panel) in zip(axes[0], cells.groupby("method", sort=False), strict=True):
@@ -91,13 +93,15 @@ def retention(findings: pd.DataFrame, methods: Sequence[str], thresholds: Thresh
     place = singles.groupby(["exhibit", "finding"], sort=False).ngroup()
     each = singles[~place.duplicated()]
     roomy = len(each) <= 14
+    repeated = each.sentence.duplicated().any()
     labels = [
-        fill(shorten(row.sentence, 135), 50)
+        fill(shorten(f"{row.exhibit}: " * int(repeated) + row.sentence, 135), 50)
         if roomy
-        else shorten(f"{row.exhibit} ({row.finding}): {row.group}", 58)
+        else f"{row.exhibit} ({row.finding}): {row.group}"
         for row in each.itertuples()
     ]
-    figure, axis = plt.subplots(figsize=(style.WIDTH, 1.2 + len(each) * (0.5 if roomy else 0.27)))
+    height = 1.2 + _height(labels, 0.5 if roomy else 0.27)
+    figure, axis = plt.subplots(figsize=(style.WIDTH, height))
     left, right = -0.5, max(2, thresholds.holds_to + 0.25)
     edges = left, thresholds.lost_below, thresholds.holds_from, thresholds.holds_to, right
     bands = ("lost", SEVERE), ("changes", MODERATE), ("holds", NO_EFFECT), ("changes", MODERATE)
@@ -125,6 +129,18 @@ def side_by_side(cells: pd.DataFrame) -> pd.DataFrame:
     if cells.column.nunique() == 1:
         return table.droplevel(1).unstack().rename_axis(columns=None)
     return table.unstack(1)
+
+
+def widest_gap(cells: pd.DataFrame, method: str, spec: str) -> str:
+    """For a figure's alt text: the shown cell in which a method is furthest from the original."""
+    values = cells.groupby(["row", "column", "method"]).value.mean().unstack()
+    values = values.reindex(columns=[ORIGINAL, method]).dropna()
+    if values.empty:
+        return ""
+    row, column = cell = (values[method] - values[ORIGINAL]).abs().idxmax()
+    place = f"{row}, {column}" if cells.column.nunique() > 1 else row
+    before, after = (number(value, spec) for value in values.loc[cell])
+    return f"The widest gap for {method} is at {place}: {after}, against {before} in the original."
 
 
 def scorecard(ratings: pd.DataFrame, by: list[str]) -> pd.DataFrame:
@@ -162,10 +178,17 @@ def _offset(order: int, series: int) -> float:
     return (order - (series - 1) / 2) * 0.75 / series
 
 
+def _height(rows: Collection[str], each: float) -> float:
+    wraps = any(len(row) > LABEL_WIDTH for row in rows)
+    return len(rows) * max(each, TWO_LINES * wraps)
+
+
 def _label_rows(
     axis: Axes, rows: Sequence[str], named: bool, hidden: Sequence[str], note: str = "hidden"
 ) -> None:
-    labels = [row if len(row) <= 60 or "\n" in row else f"{row[:59]}…" for row in rows]
+    labels = [
+        row if "\n" in row else fill(row, LABEL_WIDTH, max_lines=2, placeholder="…") for row in rows
+    ]
     axis.set_yticks(*((range(len(rows)), labels) if named else ([], [])), fontsize=8.5)
     axis.set_ylim(len(rows) - 0.5, -0.5)
     axis.tick_params(axis="y", length=0)

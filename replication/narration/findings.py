@@ -1,6 +1,6 @@
 """What happened to each finding: by how much it moved, for whom, and in how many releases."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import floor, log10
 from typing import Any
 
@@ -20,19 +20,23 @@ from replication.rating.severity import (
 
 NOISE = "bootstrap"
 HEADINGS = {
-    LOST: "An analyst would no longer conclude:",
-    CHANGES: "An analyst would still conclude, but with a different emphasis:",
-    HOLDS: "An analyst would still conclude:",
-    TOO_WEAK: "Not counted, because the evidence in the original data is too weak:",
-    NOT_TRUE: "Not counted, because the original data show the opposite:",
-    NOT_ESTIMABLE: "Not counted, because the original data give no estimate:",
+    LOST: "{analyst} would no longer conclude:",
+    CHANGES: "{analyst} would still conclude, but with a different emphasis:",
+    HOLDS: "{analyst} would still conclude:",
+    TOO_WEAK: "Not counted, because the evidence in the original is too weak:",
+    NOT_TRUE: "Not counted, because the original shows the opposite:",
+    NOT_ESTIMABLE: "Not counted, because the original gives no estimate:",
 }
 
 
 def by_fate(
-    found: pd.DataFrame, findings: pd.DataFrame, methods: Sequence[str], origin: str
+    found: pd.DataFrame, findings: pd.DataFrame, methods: Sequence[str], simulated: bool
 ) -> str:
     """The findings in `found`, listed under each fate. `findings` has all their releases."""
+    origin = "the simulated original" if simulated else "the original"
+    given = "the pooled releases" if (found.imputation == "multiple").any() else "the release"
+    who = "In the simulation, an analyst" if simulated else "An analyst"
+    analyst = f"{who} given {given} of {method_name(methods[0])}"
     parts = []
     for fate, heading in HEADINGS.items():
         items = [
@@ -41,8 +45,17 @@ def by_fate(
             + _releases(findings[findings.finding == row.finding], methods) * (fate in FATES)
             for row in found[found.fate == fate].itertuples()
         ]
-        parts += [heading, "\n".join(items)] if items else []
+        parts += [heading.format(analyst=analyst), "\n".join(items)] if items else []
     return "\n\n".join(parts)
+
+
+def with_methods(outcomes: Mapping[str, str]) -> str:
+    """Each method's outcome, said once for those that share it: "X with a and b, and Y with c"."""
+    sharing: dict[str, list[str]] = {}
+    for method, outcome in outcomes.items():
+        sharing.setdefault(outcome, []).append(method_name(method))
+    *rest, last = (f"{outcome} with {listing(names)}" for outcome, names in sharing.items())
+    return f"{', '.join(rest)}, and {last}" if rest else last
 
 
 def method_name(method: str) -> str:
@@ -74,9 +87,7 @@ def _numbers(row: Any, origin: str) -> str:
     before = f"In {origin}, {before}"
     if row.fate not in FATES:
         return f"{before} (z = {number(row.z, '.1f')})."
-    under = f"With {method_name(row.method)}" + (
-        ", pooled," if row.imputation == "multiple" else ""
-    )
+    under = "In the releases" if row.imputation == "multiple" else "In the release"
     if pd.isna(row.released):
         return f"{before}. {under} it cannot be estimated."
     return f"{before}. {under} {after}: {_change(row.retention, row.compares == 'terms')}."
@@ -88,8 +99,6 @@ def _change(retention: float, model: bool) -> str:
         return f"{what} all but vanishes"
     if retention < 0:
         return f"{what} is reversed"
-    if retention > 1.05:
-        return f"{what} is {retention:.2f} times its original size"
     return f"{what} is {retention:.0%} of its original size"
 
 
@@ -104,13 +113,15 @@ def _releases(finding: pd.DataFrame, methods: Sequence[str]) -> str:
     if len(lead) > 1 and all(set(fates[method]) == {HOLDS} for method in [methods[0], *others]):
         alike = f", as it does with {listing(map(method_name, others))}" if others else ""
         return f" It holds in all {len(lead)} single releases{alike}."
-    tallies = listing(
-        f"{fates[method].count(HOLDS)} of {len(fates[method])} with {method_name(method)}"
-        for method in others
-    )
-    rest = f" It holds in {tallies}." if others else ""
+    tallies = {}
+    for method in others:
+        held, made = fates[method].count(HOLDS), len(fates[method])
+        tallies[method] = f"in all {made}" if held == made > 1 else f"in {held} of {made}"
+    rest = f" It holds {with_methods(tallies)}." if others else ""
     if len(lead) == 1:
         return rest
-    held = lead.count(HOLDS) or "none"
-    lost = f" and is lost in {lead.count(LOST)}" if LOST in lead else ""
-    return f" Of the {len(lead)} single releases, it holds in {held}{lost}.{rest}"
+    met = {"is lost" if fate == LOST else fate: lead.count(fate) for fate in FATES if fate in lead}
+    if len(met) == 1:
+        return f" It {next(iter(met))} in all {len(lead)} single releases.{rest}"
+    outcomes = listing(f"{verb} in {releases}" for verb, releases in met.items())
+    return f" Of the {len(lead)} single releases, it {outcomes}.{rest}"

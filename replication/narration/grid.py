@@ -78,6 +78,13 @@ def tally_in_words(counts: pd.Series) -> str:
     return listing(f"{counts[rating]} {rating}" for rating in given)
 
 
+def tallies_in_words(ratings: pd.DataFrame, by: str) -> str:
+    """Every method's tally of single releases, for the grid's alt text."""
+    tally = rating_tally(ratings, by).xs("single", level="imputation")
+    each = (f"{method}, {tally_in_words(counts)}" for method, counts in tally.iterrows())
+    return f"From single releases: {'; '.join(each)}."
+
+
 def fate_bars(findings: pd.DataFrame) -> Figure:
     """How many counted findings hold, change and are lost in each method's average release."""
     singles = findings[findings.fate.isin(FATES) & (findings.imputation == "single")]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from replication.narration.findings import NOISE, by_fate, method_name
+from replication.narration.findings import NOISE, by_fate, method_name, with_methods
 from replication.narration.prose import count, listing, text
 from replication.rating.assessment import Assessment
 from replication.rating.severity import (
@@ -15,6 +15,7 @@ from replication.rating.severity import (
     NO_EFFECT,
     NOT_RATED,
     RATINGS,
+    SEVERE,
     average,
     worst,
 )
@@ -34,25 +35,27 @@ def verdict(assessment: Assessment, methods: Sequence[str]) -> str:
     found = pooled(assessment.findings, lead)
     counted = found[found.fate.isin(FATES)]
     if counted.empty:
-        return "**Not rated.** The original data support no finding at the 95% level."
+        return "**Not rated.** The original supports no finding at the 95% level."
     single = ratings[(ratings.method == lead) & (ratings.imputation == "single")]
     hardest = single[single.severity == worst(single.severity)].nlargest(1, "lost_headline").iloc[0]
-    lines = [
-        f"**{_rating(ratings, lead)}**",
-        f"The original data support {count(len(counted), 'finding')}, of which "
-        + _outcomes(counted.fate)
-        + (" when the releases are pooled." if hardest.releases > 1 else "."),
-    ]
+    lines = [f"**{_rating(ratings, lead)}**"]
+    if rounded_up(single.severity):
+        lines.append("Its exhibits average halfway between two ratings, and halves round up.")
+    lines.append(
+        f"The original supports {count(len(counted), 'finding')}; "
+        + "when the releases are pooled, " * int(hardest.releases > 1)
+        + f"{_outcomes(counted.fate)}."
+    )
     if len(single) == 1 or (hardest.severity == NO_EFFECT and not hardest.lost_headline):
         lines.append(f"{_lost_headline(hardest).capitalize()}.")
     else:
         name = f"{text(hardest.exhibit)} ({hardest.severity})"
-        lines.append(f"The worst exhibit is {name}, where {_lost_headline(hardest)}.")
+        lines.append(f"No exhibit fares worse than {name}, where {_lost_headline(hardest)}.")
     losses = counted[(counted.fate == LOST) & ~counted.hidden]
     if len(losses):
         elsewhere = losses.exhibit != hardest.exhibit
         loss = losses.assign(later=elsewhere).sort_values(["role", "later", "retention"]).iloc[0]
-        lines.append(f"Lost from {text(loss.exhibit)}: *{text(loss.sentence)}*")
+        lines.append(f"The losses include, from {text(loss.exhibit)}: “{text(loss.sentence)}”")
     others = [_rating(ratings, method) for method in methods[1:]]
     return "\n".join([*lines, "", *others, _controls(ratings, methods)])
 
@@ -66,8 +69,10 @@ def narrative(
     single = ratings[ratings.imputation == "single"].set_index("method")
     if single.counted.any():
         lines = [_exhibit_rating(ratings, exhibit, methods), _controls(ratings, methods)]
+        if not (findings.fate.isin(FATES) & (findings.role == "headline")).any():
+            lines.append(f"No headline finding counts here, so no method can be rated {SEVERE}.")
     else:
-        lines = [f"{text(exhibit)} is **not rated**: the original data support no finding in it."]
+        lines = [f"{text(exhibit)} is **not rated**: the original supports no finding in it."]
     lines += [
         f"For {method_name(method)}, {row.estimated} of {count(row.releases, 'release')} could be "
         f"estimated in full ({text(row.why)})."
@@ -77,14 +82,13 @@ def narrative(
     terms = assessment.estimates.query("exhibit == @exhibit and method == 'original' and why != ''")
     if len(terms):
         named = listing(f"{text(term.row)} ({term.why})" for term in terms.itertuples())
-        lines.append(f"The original data give no estimate, and so there is no score, for {named}.")
+        lines.append(f"The original gives no estimate, and so there is no score, for {named}.")
     found = pooled(findings, methods[0])
     folded = (found.role != "headline") & brief
-    origin = "the simulated original" if simulated else "the original data"
-    shown, more = (by_fate(found[part], findings, methods, origin) for part in (~folded, folded))
+    shown, more = (by_fate(found[part], findings, methods, simulated) for part in (~folded, folded))
     title = f"{text(exhibit)}: {count(folded.sum(), 'supporting finding')}"
     if found.fate[folded].isin(FATES).any():
-        title += f", of which {_outcomes(found.fate[folded])}"
+        title += f" ({_outcomes(found.fate[folded])})"
     dropdown = f":::{{dropdown}} {title}\n{more}\n:::" if more else ""
     return "\n\n".join(["\n".join(lines), shown, dropdown])
 
@@ -108,12 +112,13 @@ def harm_or_noise(findings: pd.DataFrame, methods: Sequence[str]) -> str:
     if harmed.empty:
         return "\n".join([*lines, "Resampling fails too, so noise alone could explain that."])
     lines.append(
-        f"Resampling keeps {_some(len(harmed), len(failing))}, so that harm is more than noise."
+        f"Resampling keeps {_some(len(harmed), len(failing))}, so there the harm is more than "
+        "sampling noise."
     )
-    lines += [
-        f"Switching to {method_name(other)} recovers {_some(harmed[other].sum(), len(harmed))}."
-        for other in methods[1:]
-    ]
+    for other in methods[1:]:
+        kept = failing[other].sum()
+        verb = f"keeps {_some(kept, len(failing))}" if kept else "does no better"
+        lines.append(f"By the same test, {method_name(other)} {verb}.")
     return "\n".join(lines)
 
 
@@ -126,6 +131,12 @@ def overall(ratings: pd.DataFrame, method: str, imputation: str = "single") -> s
     return average(
         ratings.severity[(ratings.method == method) & (ratings.imputation == imputation)]
     )
+
+
+def rounded_up(severities: pd.Series) -> bool:
+    """Whether ratings average exactly halfway between two, so that the rounding decides."""
+    ranks = [RATINGS.index(rating) for rating in severities if rating in RATINGS]
+    return bool(ranks) and sum(ranks) / len(ranks) % 1 == 0.5
 
 
 def both_ways(ratings: pd.DataFrame, method: str) -> str:
@@ -143,14 +154,14 @@ def _rating(ratings: pd.DataFrame, method: str) -> str:
 
 
 def _exhibit_rating(ratings: pd.DataFrame, exhibit: str, methods: Sequence[str]) -> str:
-    singles, changes = [], []
+    singles, changes = {}, {}
     for method in methods:
         single, multiple = overall(ratings, method), overall(ratings, method, "multiple")
-        singles.append(f"**{single}** with {method_name(method)}{_against_noise(ratings, method)}")
+        singles[method] = f"**{single}**{_against_noise(ratings, method)}"
         if multiple not in (single, NOT_RATED):
-            changes.append(f"{multiple} with {method_name(method)}")
-    pooling = f" Pooling the releases makes that {listing(changes)}." if changes else ""
-    return f"{text(exhibit)} is rated {listing(singles)}.{pooling}"
+            changes[method] = multiple
+    pooling = f" Pooling the releases makes that {with_methods(changes)}." if changes else ""
+    return f"{text(exhibit)} is rated {with_methods(singles)}.{pooling}"
 
 
 def _against_noise(ratings: pd.DataFrame, method: str) -> str:
@@ -181,8 +192,8 @@ def _outcomes(fates: pd.Series) -> str:
 
 def _some(part: int, whole: int) -> str:
     if whole == 1:
-        return "it" if part else "nothing"
-    return {0: "none of those", whole: "all of those"}.get(part, f"{part} of those")
+        return "it"
+    return f"all {whole}" if part == whole else f"{part} of the {whole}"
 
 
 def _lost_headline(rating: pd.Series) -> str:

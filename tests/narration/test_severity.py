@@ -3,7 +3,7 @@ import pytest
 
 from replication.estimation.regression import regression
 from replication.estimation.tables import percentages
-from replication.narration.severity import harm_or_noise, narrative, verdict
+from replication.narration.severity import harm_or_noise, narrative, rounded_up, verdict
 from replication.rating.assessment import assess
 from replication.rating.findings import Exhibit, Finding, Group, RowGap
 from replication.reading.study import Study
@@ -18,9 +18,9 @@ def people(ill_tenants, ill_owners=100):
     )
 
 
-def assessed(released, resampled=(300, 300), original=300, sentence="Tenants are ill more"):
+def assessed(released, resampled=(300, 300), original=300, sentence="Tenants are ill more", **how):
     gap = RowGap(*(Group(name, [name]) for name in ("ill", "tenants", "owners")))
-    exhibit = Exhibit("Table 1", "Illness", percentages, [Finding(sentence, gap)])
+    exhibit = Exhibit("Table 1", "Illness", percentages, [Finding(sentence, gap, **how)])
     methods = {"cart-2020": map(people, released), "bootstrap": map(people, resampled)}
     return assess([exhibit], people(original), methods, Study("", ()))
 
@@ -34,8 +34,8 @@ def story(assessment, simulated=False):
     [
         ((290, 310), ["**No effect**", "would still conclude:", "30.0% and 10.0%", "100% of its"]),
         ((200, 200), ["**Moderate**", "different emphasis", "20.0% and 10.0%", "50% of its"]),
-        ((500, 500), ["**Moderate**", "2.00 times its"]),
-        ((50, 50), ["**Severe**", "no longer conclude", "reversed", "in none and is lost in 2"]),
+        ((500, 500), ["**Moderate**", "200% of its"]),
+        ((50, 50), ["**Severe**", "no longer conclude", "reversed", "is lost in all 2 single"]),
         ((150, 450), ["**Severe**", "Pooling the releases makes that No effect"]),
     ],
 )
@@ -51,13 +51,29 @@ def test_no_worse_than_resampling_is_said_only_when_it_is_true():
     assert "no worse than resampling" in verdict(noisy, METHODS)
     assert "no worse" not in story(steady) + verdict(steady, METHODS)
     assert "noise alone could explain" in harm_or_noise(noisy.findings, METHODS)
-    assert "more than noise" in harm_or_noise(steady.findings, METHODS)
+    assert "more than sampling noise" in harm_or_noise(steady.findings, METHODS)
 
 
 def test_the_verdict_counts_the_releases_that_an_average_hides():
     words = verdict(assessed((300, 300, 300, 300, 100)), METHODS)
     assert "the rating is No effect" in words
     assert "lost in 1 of the 5 releases" in words
+
+
+def test_every_release_is_accounted_for():
+    words = story(assessed((300, 200, 200, 100)))
+    assert "it holds in 1, changes in emphasis in 2 and is lost in 1" in words
+
+
+def test_an_exhibit_with_no_headline_says_that_it_cannot_be_severe():
+    assert "no method can be rated Severe" in story(assessed((100,), role="supporting"))
+    assert "no method can be" not in story(assessed((100,)))
+
+
+def test_only_an_exact_half_is_called_rounded_up():
+    assert rounded_up(pd.Series(["Severe", "Moderate", "Not rated"]))
+    assert not rounded_up(pd.Series(["Severe", "Severe", "Moderate"]))
+    assert not rounded_up(pd.Series(["Not rated"]))
 
 
 def test_a_weak_finding_is_shown_but_not_rated():
@@ -69,6 +85,8 @@ def test_a_weak_finding_is_shown_but_not_rated():
 def test_simulated_numbers_say_so_and_a_users_sentence_stays_text():
     assessment = assessed((100,), sentence="<b>x</b> costs $5 {ref}`a`")
     assert "In the simulated original" in story(assessment, simulated=True)
+    assert "In the simulation, an analyst" in story(assessment, simulated=True)
+    assert "simulat" not in story(assessment)
     assert r"\<b\>x\<\/b\> costs \$5 \{ref\}" in verdict(assessment, METHODS)
 
 
