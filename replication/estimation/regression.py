@@ -124,7 +124,7 @@ def _fit(x: np.ndarray, y: np.ndarray, n: np.ndarray, kind: str) -> tuple[np.nda
         with warnings.catch_warnings(action="ignore"):  # Separation is reported below instead.
             model = GLM(y[informative], design, family, freq_weights=weights, hasconst=True)
             result = model.fit(maxiter=60)
-        perfect = weights * np.abs(y[informative] - result.mu) < PERFECT_FIT
+            perfect = weights * np.abs(y[informative] - result.mu) < PERFECT_FIT
         if kind == "linear" or not perfect.any():
             trusted = 1 if result.converged else np.nan
             return informative, basis, unidentified, result.params, trusted * result.cov_params()
@@ -135,7 +135,7 @@ def _undecided(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The cells outside every category with one outcome, which a fit would be slow to find."""
     decisive = _indicators(x) & ((y @ x == 0) | ((1 - y) @ x == 0))
     undecided = ~x[:, decisive].any(axis=1)
-    return undecided & (len(set(y[undecided])) > 1)
+    return np.logical_and(undecided, len(set(y[undecided])) > 1)
 
 
 def _indicators(x: np.ndarray) -> np.ndarray:

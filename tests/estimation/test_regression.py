@@ -56,6 +56,12 @@ def test_separation_by_a_number_is_flagged_too():
     assert regression((age.age > 9).rename("y"), age).reasons["age"] == "separated"
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_fit_that_runs_off_to_infinity_prints_no_warning():
+    income = pd.DataFrame({"income": range(200)})
+    assert regression((income.income > 150).rename("y"), income).reasons["income"] == "separated"
+
+
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.booleans()), max_size=14))
 def test_a_term_is_its_log_odds_ratio_exactly_when_that_is_finite(people):
