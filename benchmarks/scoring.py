@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from measure import RESULTS
+from peers import peer_python, report
 from threadpoolctl import threadpool_limits
 
 import replication
@@ -33,7 +33,6 @@ from tests.scoring.plain import Plain, numbered
 
 FRACTIONS = (published("elliot-appendixB").sample_pct.unique() / 100).tolist()
 SAMPLES, SEED = 100, 1991
-PEER = Path(__file__).parent / ".peers" / "synthgauge"
 PEER_PACKAGES = ["synthgauge==2.2.0", "pandas==2.3.3", "matplotlib==3.8.4"]
 PEER_SCRIPT = """
 import json, sys, time
@@ -78,10 +77,7 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
 
 def synthgauge(attacks: list, frames: list[pd.DataFrame]) -> tuple[list[list[int]], float]:
     """The peer's numerators and its time, from an environment of its own."""
-    python = PEER / "bin" / "python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", PEER], check=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", *PEER_PACKAGES], check=True)
+    python = peer_python("synthgauge", *PEER_PACKAGES)
     needed = list({name for keys, target in attacks for name in (*keys, target)})
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{number}.csv") for number in range(len(frames))]
@@ -99,8 +95,4 @@ if __name__ == "__main__":
     }
     with use_workers(jobs=1), threadpool_limits(1):
         rows = [row for name, pair in populations.items() for row in timings(name, *pair)]
-    table = pd.DataFrame(rows, columns=["task", "data", "ours_seconds", "peer", "peer_seconds"])
-    table["ratio"] = (table.peer_seconds / table.ours_seconds).round(1)
-    RESULTS.mkdir(exist_ok=True)
-    table.round(5).to_csv(RESULTS / "scoring.csv", index=False)
-    print(table.to_string(index=False))
+    report("scoring", rows)

@@ -10,7 +10,6 @@ peer, which takes minutes, runs once.
 import argparse
 import json
 import subprocess
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -19,6 +18,7 @@ from tempfile import TemporaryDirectory
 from timeit import repeat
 
 import pandas as pd
+from peers import peer_python, report
 
 import replication
 from replication.reading.study import Study
@@ -30,7 +30,7 @@ DRAWS = {"one release": 1, "ten releases": 10}
 
 
 def main(folder: Path) -> None:
-    python, rows = peer_environment(), []
+    python, rows = peer_python("synthpop", PEER), []
     for name in ("ons2011", "acs"):
         study = replication.load_study(name)
         people = replication.read(folder / f"{name}.csv.gz", study)
@@ -43,12 +43,7 @@ def main(folder: Path) -> None:
                     (f"{method}, {task}", name, ours, PEER.replace("==", " "), theirs[m - 1])
                 )
     rows += [(task, "stand-in", ours, None, None) for task, ours in standin_seconds().items()]
-
-    results = pd.DataFrame(rows, columns=["task", "data", "ours_seconds", "peer", "peer_seconds"])
-    results["ratio"] = results.peer_seconds / results.ours_seconds
-    (HERE / "results").mkdir(exist_ok=True)
-    results.round(3).to_csv(HERE / "results" / "synthesis.csv", index=False)
-    print(results.round(3).to_string(index=False))
+    report("synthesis", rows)
 
 
 def standin_seconds() -> dict[str, float]:
@@ -66,16 +61,6 @@ def draw_all(people: pd.DataFrame, study: Study, method: str, m: int) -> list[pd
 
 def seconds(task: Callable[[], object], runs: int = 1) -> float:
     return median(repeat(task, number=1, repeat=runs))
-
-
-def peer_environment() -> Path:
-    """The peer pins its own dependencies, so it gets an environment of its own."""
-    home = HERE / ".peers" / "synthpop"
-    python = home / "bin" / "python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", home], check=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", PEER], check=True)
-    return python
 
 
 def peer_seconds(python: Path, people: pd.DataFrame, study: Study) -> list[float]:
