@@ -182,7 +182,7 @@ figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", 
 chapter.figure(
     figure,
     "equivalence",
-    "Reading a release off the curves. A dotted line is a synthesiser's score, and its marker is where samples reach that score.",
+    "Reading a release off the curves. A dotted line is a synthesiser's score, and its marker is where samples reach that score. A score off the curve has no marker.",
     alt="Utility and marginal TCAP of samples against the sampling fraction, with each synthesiser marked at its equivalent fraction.",
 )
 

@@ -326,7 +326,7 @@ mechanism = {
     True: "Pruning mostly harms differences between groups that share their commonest answer.",
     False: "Pruning flattens differences, and not only between groups that share their commonest answer."
     if harm[1] >= 0.05
-    else "Over all pairs of variables, the mildest pruning costs few differences, even where the commonest answer is the same. On these data it explains little of the loss.",
+    else "Over all pairs of variables, pruning at today's default costs few differences, even between groups that share their commonest answer, so it is not the whole explanation.",
     None: "There are too few clear differences to test how pruning acts.",
 }[explains]
 if explains is not None:

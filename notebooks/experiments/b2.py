@@ -159,7 +159,7 @@ else:
         f"**Keeping the source sample {effect} the bias in risk.**\n\n"
         f"- The largest bias in marginal TCAP is {number(risk.worst, '+.3f')} with it and "
         f"{number(risk_without.worst, '+.3f')} without.\n"
-        f"- For no population or fraction does it move marginal TCAP by more than {change.abs().max():.3f}."
+        f"- The most that it moves marginal TCAP, in any population at any fraction, is {change.abs().max():.3f}."
     )
 chapter.verdict(f"{answer}\n\n- {utility.sentence}")
 chapter.conclude(
