@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from replication.building.verify import record, verify
+from replication.cli import main
 from replication.errors import InputError
 
 
@@ -48,3 +49,14 @@ def test_a_build_with_no_recording_does_not_pass(built, recorded):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"seed": 2}))
     with pytest.raises(InputError, match="Nothing is recorded"):
         verify(built.out, recorded)
+
+
+def test_the_command_fails_and_names_the_chapter_when_a_result_has_moved(
+    built, recorded, monkeypatch, capsys
+):
+    monkeypatch.setattr("replication.building.verify.verify", lambda out: verify(out, recorded))
+    assert main(["verify", str(built.out)]) == 0
+    means = pd.read_csv(recorded / "toy/means.csv")
+    means.assign(age=means.age + 0.159).to_csv(recorded / "toy/means.csv", index=False)
+    assert main(["verify", str(built.out)]) == 1
+    assert "(from mean)" in capsys.readouterr().out
