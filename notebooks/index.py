@@ -1,7 +1,7 @@
 # ---
 # jupyter:
 #   replication:
-#     reads: [summary, own_analyses, experiments/a, experiments/b, beyond/cart_rates]
+#     reads: [summary, own_analyses, experiments/a, experiments/b]
 #     files: [book/recorded/*/*]
 # ---
 
@@ -9,7 +9,7 @@
 # # What is synthetic census data good for?
 #
 # A synthetic census is a file of invented people, drawn from a model of the real ones.
-# Two papers tested one on Britain's 1991 Sample of Anonymised Records (SAR).
+# Two papers tested one, made by decision trees (CART), on Britain's 1991 Sample of Anonymised Records (SAR).
 # {cite:t}`taub2020` asked **whether published analyses reach the same conclusions** on it.
 # {cite:t}`elliot2023` asked **whether its samples have the risk and utility of real samples**.
 # This book runs both studies again in open code, and goes on to ask why findings are lost and how to keep them.
@@ -35,7 +35,7 @@ claims = {here: chapter.read("conclusions")}
 claims |= {f"Real: {each.folder.name}": each.read("conclusions") for each in real_censuses()}
 claims = pd.concat(claims, names=["on"]).reset_index("on")
 
-MAIN = ["own_analyses", "a", "b", "cart_rates"]
+MAIN = ["own_analyses", "a", "b"]
 main = claims[claims.chapter.isin(MAIN)].sort_values(
     "chapter", key=lambda names: names.map(MAIN.index), kind="stable"
 )

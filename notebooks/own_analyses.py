@@ -169,14 +169,14 @@ def each_of(values, spec):
 
 
 headline = conclude(
-    "CART as in the papers loses a headline finding.",
+    "Under the papers' CART, at least one analysis is rated Severe.",
     {method: severe[method] > 0 for method in carts},
     f"of {count(len(exhibits), 'analysis', 'analyses')}, the number rated Severe is "
     + each_of(severe[carts + NOISE], "d"),
 )
 rates = ["cart-rates"] * ("cart-rates" in lost)
 fewer = conclude(
-    "cart-rates loses fewer findings than CART as in the papers.",
+    "cart-rates loses fewer findings than the papers' CART.",
     {c: lost[r] < lost[c] for c in carts for r in rates if lost[carts + rates].any()},
     f"of {count(len(each), 'finding')}, the average release loses "
     + each_of(lost[carts + rates + NOISE], ".1f"),
@@ -189,7 +189,7 @@ if (ever[carts] > severe[carts]).any():
     )
 say(
     f"""
-By *CART as in the papers* we mean `cart` and `cart-2020`, or whichever of them was run.
+By *the papers' CART* we mean `cart` and `cart-2020`, or whichever of them was run.
 Where they disagree, the claim is recorded as undecided.
 
 - Does it lose a headline finding often enough for an analysis to be rated Severe? {headline}
@@ -215,14 +215,14 @@ change = harm.multiple - harm.single
 # %% tags=["narrative"]
 better, worse = (change < 0).sum(), (change > 0).sum()
 pooling = conclude(
-    "Pooling several releases improves the ratings of CART as in the papers.",
+    "Pooling several releases improves the ratings of the papers' CART.",
     {"both": better > worse} if harm.to_numpy().any() else {},
     f"with {m} releases pooled, {better} of {count(len(change), 'rating')} "
     f"{'improves' if better == 1 else 'improve'} and {worse} {'worsens' if worse == 1 else 'worsen'}"
     if len(change)
     else "there is no pooled rating to compare",
 )
-say(f"Does it help CART as in the papers? {pooling}")
+say(f"Does it help the papers' CART? {pooling}")
 
 # %% [markdown]
 # ## Do small groups lose more?
@@ -277,7 +277,7 @@ FEWEST = 3
 below, above = (sizes < cut).sum(), (sizes >= cut).sum()
 halves = holding.unstack().loc[carts + NOISE] if min(below, above) >= FEWEST else None
 groups = conclude(
-    "CART as in the papers keeps fewer of the findings about smaller groups.",
+    "The papers' CART keeps fewer of the findings about smaller groups.",
     {}
     if halves is None or (halves.loc[carts] == 1).all(axis=None)
     else (halves.smaller < halves.larger)[carts].to_dict(),
@@ -294,7 +294,7 @@ if halves is not None:
         f"The smaller half is {count(below, 'finding')} about groups of under "
         f"{percent(cut / len(chapter.people))} of the file, and the larger half is the other {above}."
     )
-say(f"Does CART as in the papers keep fewer of those about smaller groups? {groups}")
+say(f"Does the papers' CART keep fewer of those about smaller groups? {groups}")
 
 tally = rating_tally(ratings, "exhibit").xs("single", level="imputation")
 opening = (
@@ -310,7 +310,7 @@ chapter.verdict(
     f"""
 {opening} {others}
 
-- *Does CART as in the papers lose a headline often enough to be rated Severe?* {headline}
+- *Does the papers' CART lose a headline often enough to be rated Severe?* {headline}
 - *Does `cart-rates` lose fewer findings?* {fewer}
 - *Does pooling releases improve the ratings?* {pooling}
 - *Do findings about smaller groups fare worse?* {groups}
