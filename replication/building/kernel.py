@@ -35,7 +35,7 @@ class Manager(AsyncKernelManager):
 
     latest: AsyncKernelClient | None = None
 
-    def client(self, **options: Any) -> AsyncKernelClient:
+    def client(self, **options: Any) -> AsyncKernelClient:  # type: ignore[override]
         self.latest = super().client(**options)
         return self.latest
 

@@ -113,7 +113,7 @@ class Rated:
             caption += " Only the rows and columns that moved most are drawn."
         if cells.hidden.any():
             caption += " Small cells, and some that would reveal them, are hidden."
-        spec = {"percentages": ".1f", "counts": ",.0f", "index": ".0f"}.get(about.kind, ".3f")
+        spec = {"percentages": ".1f", "counts": ",.0f", "index": ".0f"}.get(about.kind, ".3g")
         alt = f"{about.title}: the original beside {listing(self.featured)}. The axis is “{unit}”. "
         alt += draw.widest_gap(cells, self.featured[0], spec)
         self.chapter.figure(plot(cells, unit, **options), name, caption, alt)

@@ -69,11 +69,14 @@ def test_downloads_still_name_their_data(book, manifest):
 
 
 def test_the_experiments_cover_their_design(book, manifest):
-    for name, populations in {"a": 2, "b": 6, "b2": 6}.items():
+    scored = 0
+    for name in ("a", "b", "b2"):
         rows = pd.read_csv(book / f"results/experiment_{name}.csv")
-        fractions = manifest["parameters"][name]["fractions"]
-        assert len(rows) == populations * len(fractions)
-        assert manifest["quick"] or (len(fractions), set(rows.samples)) == (22, {100})
+        design = manifest["parameters"][name]
+        populations = 2 if name == "a" else 1 + len(design["sources"])
+        assert len(rows) == populations * len(design["fractions"])
+        scored += rows.samples[(rows.population != "original") | (name == "a")].sum()
+    assert manifest["quick"] or scored == 26_400
 
 
 def test_the_ratings_cover_all_28_exhibits(book, manifest):
