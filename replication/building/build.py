@@ -67,7 +67,7 @@ def build(
             _gather(tasks, run, book)
             render(root, notebooks, tasks, run, scratch / "stage").replace(book / "html")
             output.publish(book, out, stamp)
-        output.forget_other_runs(run.cache)
+        output.forget_other_runs(run.cache, [run.data, *run.synthetic])
     return out / "html" / "index.html"
 
 

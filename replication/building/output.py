@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -65,11 +65,13 @@ def publish(book: Path, out: Path, stamp: str) -> None:
     _swap(out)
 
 
-def forget_other_runs(cache: Path) -> None:
+def forget_other_runs(cache: Path, inputs: Collection[Path | None]) -> None:
     """Releases are large and hold records, so only the present run's are kept."""
     for other in cache.parent.iterdir():
         if other != cache and any(other.glob("original-*")):
             shutil.rmtree(other)
+        elif other.match("frame-*.csv") and other not in inputs:
+            other.unlink()
 
 
 def _swap(out: Path) -> None:

@@ -151,7 +151,7 @@ def _named(name: str, notebooks: Mapping[str, Source], usable: Mapping[str, Sour
 def needs(source: Source) -> str:
     """What a chapter needs, in words."""
     words = {
-        "outside": "releases given with --synthetic",
+        "outside": "releases given with `--synthetic`",
         "analyses": "a study with tables or models",
         "risk": "a study with keys and targets",
     }

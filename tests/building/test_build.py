@@ -60,6 +60,7 @@ def test_a_changed_value_is_recomputed_and_the_users_files_are_kept(built):
     people = pd.read_csv(built.data)
     people.loc[0, "age"] = 95
     people.to_csv(built.data, index=False)
+    (built.out / "cache/frame-0123.csv").write_text("an earlier run's records")
     built.build()
     assert not pd.read_csv(built.out / "results/means.csv").age.equals(before)
     assert len(list(built.out.rglob("mine.txt"))) == 3
@@ -101,7 +102,7 @@ def test_outside_releases_put_their_verdict_first(toy):
         ({"settings": {"samples": "five"}}, "takes a value like 4"),
         ({"settings": {"seed": 5}}, "option of the build"),
         ({"only": ["maen"]}, "Did you mean 'mean'"),
-        ({"only": ["rated"]}, "needs releases given with --synthetic"),
+        ({"only": ["rated"]}, "needs releases given with `--synthetic`"),
         ({"data": "poeple.csv"}, "no file or folder"),
         ({"data": ""}, "empty"),
         ({"data": None}, "needs --data"),
