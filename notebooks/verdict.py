@@ -103,6 +103,9 @@ counted = findings
 if len(findings):
     counted = findings[findings.fate.isin(FATES) & (findings.imputation == "single")]
     counted = counted[counted.method.isin(["outside", "cart", "cart-2020", *beside])]
+    # A method that only some chapters ran has fewer findings to keep, so it is no comparison.
+    covered = counted.drop_duplicates([*FINDING, "method"]).method.value_counts()
+    counted = counted[counted.method.map(covered) == covered.max()]
 
 if counted.empty:
     kept = (
@@ -128,11 +131,13 @@ else:
         + "; the rest change in emphasis" * (not mine.fate.isin([HOLDS, LOST]).all())
         + "."
     )
-    if others := [method for method in ("cart", "cart-rates") if method in means.index]:
+    if others := [
+        method for method in ("cart", "cart-2020", "cart-rates") if method in means.index
+    ]:
         kept += f" For comparison, {listing(f'`{o}` keeps {means[HOLDS][o]}' for o in others)}."
     losses = each[each.lost > 0]
     if losses.hidden.any():
-        kept += f" Your losses include {count(losses.hidden.sum(), 'finding')} too small to show."
+        kept += f" Of the findings lost in any release, {losses.hidden.sum()} would reveal small cells, and cannot be shown."
     analyses = ratings.assign(analysis=ratings.paper + ratings.exhibit)
     tally = rating_tally(analyses, "analysis").loc["outside", "single"]
     kept += f" The analyses are rated {tally_in_words(tally)}."

@@ -85,6 +85,11 @@ def banner(source: Provenance, quick: bool, exception: str = "") -> str:
         )
     else:
         words += f"**Data{' for the other chapters' * bool(exception)}:** {text(source.name)}."
+    if source.kind == "unverified":
+        words += (
+            " The file does not have the SAR's published counts, so do not take results on it"
+            " as facts about Britain, or as a check of either paper."
+        )
     if quick:
         words += " **Quick build:** fewer draws and samples than the papers' designs."
     return f":::{{div}} data-banner {source.kind}\n{words}\n:::"

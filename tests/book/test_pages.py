@@ -22,7 +22,7 @@ def test_every_page_says_which_data_made_it(articles, manifest):
     data = manifest["data"]
     expected = "not facts about Britain" if data["kind"] == "simulated" else data["name"]
     for name, article in articles.items():
-        banner = article.select_one(".data-banner").text
+        banner = article.select_one(".data-banner").text.replace("’", "'")
         assert expected in banner, name
         assert ("Quick build" in banner) == manifest["quick"], name
 

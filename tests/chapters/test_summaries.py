@@ -87,7 +87,9 @@ def own(tmp_path_factory):
     later = [
         run(name, folder, analyses.results, **given) for name in ("verdict", "beyond/comparators")
     ]
-    return SimpleNamespace(analyses=analyses, verdict=later[0], comparators=later[1])
+    return SimpleNamespace(
+        analyses=analyses, verdict=later[0], comparators=later[1], folder=folder, given=given
+    )
 
 
 def test_cart_flattens_the_toys_rates_and_cart_rates_loses_fewer_findings(own):
@@ -102,11 +104,18 @@ def test_the_verdict_opens_by_calling_out_the_copy_and_not_the_shuffle(own):
     assert own.verdict.results["verdict"].called_out[:2].tolist() == [False, True]
 
 
+def test_the_verdict_leaves_out_a_method_that_was_rated_on_fewer_findings(own):
+    assert "`cart` keeps" in own.verdict.verdict
+    findings = own.analyses.results["findings"].query("method != 'cart' or finding == 1")
+    results = own.analyses.results | {"findings": findings}
+    assert "`cart` keeps" not in run("verdict", own.folder, results, **own.given).verdict
+
+
 def test_the_verdict_counts_a_hidden_loss_that_no_chapter_names(own):
     assert "Of 2 findings" in own.verdict.verdict
-    assert "1 finding too small to show" in own.verdict.verdict
+    assert "1 would reveal small cells" in own.verdict.verdict
     assert "Bs are ill more often" in own.verdict.words
-    for chapter in vars(own).values():
+    for chapter in (own.analyses, own.verdict, own.comparators):
         saved = [frame.to_csv() for frame in (chapter.results | chapter.tables).values()]
         assert RARE not in chapter.words + "".join(saved)
 
