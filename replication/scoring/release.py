@@ -3,7 +3,6 @@
 Results are ready for JSON. An undefined score is None, and `undefined` gives the reason for each.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,26 +11,19 @@ import pandas as pd
 from replication.errors import InputError
 from replication.reading.study import Study
 from replication.scoring.attribution import UNDEFINED_RISK, average, plan_attacks
-from replication.scoring.cells import Rows, Stack, combine, stack
-from replication.scoring.regression import Model, fit_original, model_scores
-from replication.scoring.tables import Block, blocks, table_scores
-
-UTILITY_PARTS = ("roc_one_way", "roc_two_way", "cio")
+from replication.scoring.cells import Stack, combine, stack
+from replication.scoring.utility import explained, score_utility
 
 NO_ATTACK = "The study names no keys or no targets."
 ONE_VALUE = "The target has only one value in the original, so there is nothing to infer."
 NO_MATCH = "No original record has keys for which the release gives a single value of the target."
 NO_UNIQUES = "The original has no unique records."
-NO_MODEL = "The study has no model that the original can estimate, so utility leaves CIO out."
-NO_PAIR = "The study has no pair of variables with more than one cell."
 
 
 def score_release(original: pd.DataFrame, release: pd.DataFrame, study: Study) -> dict[str, Any]:
     """Every measure of utility and risk: all that `score` gives but the sample equivalence."""
     stacked = _stack(original, release, study)
-    models = [fit_original(stacked, spec, study) for spec in study.models]
-    scores = utility_scores(blocks(stacked), models, stacked.release)
-    utility = _explained(scores, NO_PAIR, cio=NO_MODEL)
+    utility = score_utility(stacked, study)
     risk = _risk(stacked, study)
     return utility | risk | {"undefined": utility.pop("undefined") | risk["undefined"]}
 
@@ -39,13 +31,6 @@ def score_release(original: pd.DataFrame, release: pd.DataFrame, study: Study) -
 def score_risk(original: pd.DataFrame, release: pd.DataFrame, study: Study) -> dict[str, Any]:
     """TCAP, overall and in `targets` and `attacks`, and the unique records that are copied."""
     return _risk(_stack(original, release, study), study)
-
-
-def utility_scores(tables: Iterable[Block], models: Sequence[Model], rows: Rows) -> dict[str, Any]:
-    """Utility, the mean of those of its three parts that the study allows, and the rest."""
-    scores = table_scores(tables, rows) | model_scores(models, rows)
-    parts = [scores[name] for name in UTILITY_PARTS if not np.isnan(scores[name])]
-    return {"utility": sum(parts) / len(parts)} | scores
 
 
 def _stack(original: pd.DataFrame, release: pd.DataFrame, study: Study) -> Stack:
@@ -66,7 +51,7 @@ def _risk(stacked: Stack, study: Study) -> dict[str, Any]:
     attacks = plan_attacks(stacked, study)
     if attacks is None:
         overall = UNDEFINED_RISK | {"tcap_numerator": 0, "tcap_denominator": 0}
-        scores = _explained(overall | uniques, NO_ATTACK, copied_uniques=NO_UNIQUES)
+        scores = explained(overall | uniques, NO_ATTACK, copied_uniques=NO_UNIQUES)
         return scores | {"targets": [], "attacks": []}
     outcomes = attacks.outcomes(stacked.release)
 
@@ -76,7 +61,7 @@ def _risk(stacked: Stack, study: Study) -> dict[str, Any]:
         correct, matched = outcomes[:, chosen].sum(axis=1).astype(int)
         scores |= {"tcap_numerator": correct, "tcap_denominator": matched, **extra}
         reason = NO_MATCH if (baselines < 1).any() else ONE_VALUE
-        return _explained(scores, reason, copied_uniques=NO_UNIQUES)
+        return explained(scores, reason, copied_uniques=NO_UNIQUES)
 
     targets = np.array([target for _, target in attacks.names])
     return over(slice(None), **uniques) | {
@@ -86,10 +71,3 @@ def _risk(stacked: Stack, study: Study) -> dict[str, Any]:
             for index, (keys, target) in enumerate(attacks.names)
         ],
     }
-
-
-def _explained(scores: Mapping[str, float], reason: str, **reasons: str) -> dict[str, Any]:
-    """Plain numbers, with None and a reason in place of each NaN."""
-    undefined = {name: reasons.get(name, reason) for name in scores if np.isnan(scores[name])}
-    plain = {name: np.asarray(value).item() for name, value in scores.items()}
-    return plain | dict.fromkeys(undefined) | {"undefined": undefined}

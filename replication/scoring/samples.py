@@ -11,8 +11,8 @@ from replication.reading.study import Study
 from replication.scoring.attribution import UNDEFINED_RISK, Attacks, average, plan_attacks
 from replication.scoring.cells import Rows, stack
 from replication.scoring.regression import Model, fit_original
-from replication.scoring.release import utility_scores
 from replication.scoring.tables import Block, blocks
+from replication.scoring.utility import utility_scores
 from replication.workers import spread
 
 SMALLEST_SAMPLE = 10
