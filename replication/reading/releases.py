@@ -45,6 +45,17 @@ def read_releases(
     return aligned
 
 
+def unknown_shares(release: pd.DataFrame, original: pd.DataFrame) -> dict[str, float]:
+    """The share of the release in categories that the original lacks, for variables with any."""
+    shares = {}
+    for name, column in release.select_dtypes("category").items():
+        counts = column.value_counts()
+        unknown = counts[~counts.index.isin(original[name].cat.categories)].sum()
+        if unknown:
+            shares[str(name)] = float(unknown / len(release))
+    return shares
+
+
 def _aligned(source: Data, original: pd.DataFrame, study: Study) -> pd.DataFrame:
     raw = read_raw(source, study, optional=study.derived)
     if not isinstance(source, pd.DataFrame):
