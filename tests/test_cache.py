@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 from replication.cache import cached, key
@@ -36,3 +37,27 @@ def test_a_key_sees_one_changed_value_in_a_long_frame():
     changed.loc[5_000, "x"] = 1
     assert key(frame) == key(frame.copy()) != key(changed)
     assert key(frame.x.to_numpy()) != key(changed.x.to_numpy())
+
+
+def test_frames_come_back_equal_mapped_and_read_only(tmp_path):
+    random = np.random.default_rng(0)
+    codes = {f"v{n}": pd.Categorical(random.choice(["a", "é", None], 1001)) for n in range(5)}
+    frame = pd.DataFrame(codes | {"x": random.normal(size=1001), "text": "word"})
+    back, empty = cached(tmp_path, "a", "k", lambda: (frame, frame.head(0)))
+    pd.testing.assert_frame_equal(back, frame)
+    pd.testing.assert_frame_equal(empty, frame.head(0))
+    assert back.x.to_numpy().flags.aligned
+    with pytest.raises(ValueError, match="read-only"):
+        back.v0.array[0] = "a"
+
+
+def test_entries_in_use_hold_no_file_open(tmp_path):
+    frame = pd.DataFrame({f"v{n}": pd.Categorical([n, 1, 2] * 100) for n in range(5)})
+    held = [cached(tmp_path, "a", str(number), frame.copy) for number in range(60)]
+    assert [file for file in psutil.Process().open_files() if tmp_path.name in file.path] == []
+    assert all(each.equals(frame) for each in held)
+
+
+def test_a_folder_that_cannot_be_made_costs_only_the_keeping(tmp_path):
+    (tmp_path / "file").touch()
+    assert cached(tmp_path / "file" / "cache", "a", "k", lambda: "done") == "done"
