@@ -15,6 +15,7 @@ from replication.building.plan import Task, plan, sources
 from replication.building.stage import render
 from replication.cache import key, sha256
 from replication.chapters import store
+from replication.chapters.recorded import Results
 from replication.chapters.run import OUTSIDE, Run
 from replication.errors import InputError
 from replication.reading.writing import write
@@ -50,6 +51,8 @@ def build(
         }
         run = Run(**common, build=out, home=out)
         tasks = plan(root, notebooks, run, only, settings or {})
+        if only:
+            _check_same_book(run, tasks)
         # Read everything now, so that a bad file stops the build before any chapter runs.
         print(f"Data: {run.original.source.name}", file=sys.stderr)
         run.releases(OUTSIDE, len(synthetic))
@@ -60,7 +63,8 @@ def build(
         execute(tasks, run, common | {"build": str(out)}, workers, scratch)
 
         prose = [root / "_config.yml", root / "_toc.yml", *sorted((root / "book").rglob("*.*"))]
-        stamp = key([task.key for task in tasks.values()], [sha256(path) for path in prose])
+        commands = [store.command(run, task.settings, name) for name, task in tasks.items()]
+        stamp = key([task.key for task in tasks.values()], commands, [*map(sha256, prose)])
         if not output.is_current(out, stamp):
             print("Rendering the book", file=sys.stderr)
             book = scratch / "book"
@@ -69,6 +73,22 @@ def build(
             output.publish(book, out, stamp)
         output.forget_other_runs(run.cache, [run.data, *run.synthetic])
     return out / "html" / "index.html"
+
+
+def _check_same_book(run: Run, tasks: Mapping[str, Task]) -> None:
+    """`only` changes part of a book. With other inputs it would replace the whole."""
+    if not (run.build / "results" / "manifest.json").exists():
+        return
+    made = Results(run.build / "results").manifest
+    ours = {"synthetic": run.synthetic_hashes, "seed": run.seed, "quick": run.quick}
+    others = made["parameters"].keys() - tasks.keys()
+    if made["data"]["sha256"] != run.data_hash or (
+        others and made | ours | {"study": run.original.study.title} != made
+    ):
+        raise InputError(
+            f"The book in {run.build} was built on other data or options, and --only would "
+            f"replace it. Choose another --out, or give the same ones: {made['command']}"
+        )
 
 
 def _file(records: str | Path | pd.DataFrame, out: Path) -> str:

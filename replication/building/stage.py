@@ -111,8 +111,9 @@ def _parameters(task: Task, run: Run) -> str:
     return (
         ":::{dropdown} Parameters in force\n:class-container: parameters\n"
         f"| Parameter | Value |\n|---|---|\n{rows}\n\n"
-        f"Change one with `replication build --only {name} --set NAME=VALUE`, "
-        f"or {{download}}`download the notebook </sources/{name}.py>`.\n:::"
+        f"To change one, {{download}}`download the notebook </sources/{name}.py>`, "
+        "or run this where the book was built, with the path to any file kept elsewhere:\n\n"
+        f"```text\n{store.command(run, task.settings, name)} --set NAME=VALUE\n```\n:::"
     )
 
 

@@ -53,7 +53,8 @@ class Run:
         for path in filter(None, [self.data, *self.synthetic]):
             if not path.exists():
                 raise InputError(f"There is no file or folder at {path}.")
-        origin = file_hash(self.data) if self.data else ("stand-in", quick)
+        self.data_hash = file_hash(self.data) if self.data else SIMULATED.sha256
+        origin = self.data_hash or ("stand-in", quick)
         steps = code_key("data", "reading", "simulation", "synthesis")
         self.records_key = key(origin, self._study, seed, steps)
         self.synthetic_hashes = [file_hash(path) for path in self.synthetic]

@@ -66,7 +66,7 @@ def manifest(run: Run, records: dict[str, Record]) -> dict[str, Any]:
             tables[path.name].append(name)
     return {
         "format": RESULTS_FORMAT,
-        "command": _command(run, settings),
+        "command": command(run, settings),
         "data": {
             "kind": source.kind,
             "name": source.name,
@@ -91,12 +91,19 @@ def manifest(run: Run, records: dict[str, Record]) -> dict[str, Any]:
     }
 
 
-def _command(run: Run, settings: dict[str, Any]) -> str:
-    """The command that repeats a build, with file names in place of this machine's paths."""
+def command(run: Run, settings: dict[str, Any], only: str | None = None) -> str:
+    """The command that repeats a build, or one chapter of it in the same folder."""
     words = ["replication", "build"]
-    words += ["--data", run.data.name] if run.data else []
-    words += ["--study", Path(run.study).name] if run.study else []
-    words += ["--synthetic", *(path.name for path in run.synthetic)] if run.synthetic else []
+    words += ["--data", _shown(run.data)] if run.data else []
+    words += ["--study", _shown(Path(run.study))] if run.study else []
+    words += ["--synthetic", *map(_shown, run.synthetic)] if run.synthetic else []
     words += ["--seed", str(run.seed), *["--quick"] * run.quick]
+    words += ["--out", _shown(run.build), "--only", only] if only else []
     words += [f"--set={name}={json.dumps(value)}" for name, value in settings.items()]
     return shlex.join(words)
+
+
+def _shown(path: Path) -> str:
+    """The way from the working folder, or else the name alone: never this machine's paths."""
+    here = Path.cwd().resolve()
+    return path.relative_to(here).as_posix() if here in (path, *path.parents[:-1]) else path.name

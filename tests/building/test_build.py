@@ -1,12 +1,19 @@
 import json
+import shlex
 import stat
 import subprocess
 import sys
+from functools import partial
 
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from filelock import FileLock
 
+import replication
+from replication.chapters.run import Run
+from replication.chapters.store import command
+from replication.cli import main
 from replication.errors import BuildError, InputError
 
 
@@ -67,9 +74,41 @@ def test_a_changed_value_is_recomputed_and_the_users_files_are_kept(built):
     assert len(list((built.out / "cache").iterdir())) == 1
 
 
-def test_only_changes_one_chapter_and_what_reads_it(built):
-    built.build(only=["mean"], settings={"samples": 3})
-    assert pd.read_csv(built.out / "results/total.csv").means.item() == 3
+def test_the_printed_command_changes_one_chapter_and_what_reads_it(built, monkeypatch):
+    monkeypatch.chdir(built.out.parent)
+    monkeypatch.setattr(replication, "build", partial(replication.build, root=built.root))
+    page = BeautifulSoup((built.out / "html/notebooks/mean.html").read_bytes(), "html.parser")
+    printed = page.select_one(".parameters pre").text
+    assert main(shlex.split(printed.replace("NAME=VALUE", "samples=3"))[1:]) == 0
+    total = pd.read_csv(built.out / "results/total.csv")
+    assert (total.means.item(), total.data.item()) == (3, "user-supplied data")
+
+
+def test_the_printed_command_keeps_folders_below_the_working_one_and_settings(toy, monkeypatch):
+    monkeypatch.chdir(toy.out.parent)
+    data = toy.data.replace(toy.root / "my people.csv")
+    run = Run(data, toy.study, [data], 7, True, toy.out, toy.out)
+    assert command(run, {"samples": 3}, "mean") == (
+        "replication build --data 'sources/my people.csv' --study study.toml "
+        "--synthetic 'sources/my people.csv' --seed 7 --quick --out out --only mean --set=samples=3"
+    )
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        lambda toy: {"data": None, "study": None},
+        lambda toy: {"data": pd.read_csv(toy.data).head(150)},
+        lambda toy: {"synthetic": [toy.data]},
+        lambda toy: {"seed": 2},
+        lambda toy: {"quick": True},
+    ],
+)
+def test_only_never_replaces_a_book_made_from_other_inputs(built, changes):
+    before = snapshot(built.out)
+    with pytest.raises(InputError, match=r"other data.*--data people\.csv"):
+        built.build(only=["mean"], **changes(built))
+    assert snapshot(built.out) == before
 
 
 def test_a_failing_cell_names_its_chapter_quotes_no_record_and_keeps_the_book(built):
