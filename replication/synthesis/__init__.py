@@ -15,7 +15,12 @@ from replication.reading.people import read_labelled
 from replication.reading.study import SMALLEST_SHOWN, Study
 from replication.synthesis.draws import stream
 from replication.synthesis.methods import METHODS, Custom, named, releases
-from replication.synthesis.protection import follow, protect, smooth
+from replication.synthesis.protection import confine, follow, protect
+from replication.synthesis.restoring import in_types_of
+
+SMALLEST_LEAF = 5
+MOST_EXCESS = 0.1
+"""Of the unique records that `cart` leaves out, the share that other settings may add."""
 
 
 def synthesise(
@@ -29,9 +34,10 @@ def synthesise(
 ) -> list[pd.DataFrame]:
     """m synthetic releases of a file or a frame, each of `rows` records (by default, as many).
 
-    No release holds a number or a category that between one and nine original records hold: the
-    one is smoothed and the other pooled, and the `replication` logger says where. `method` is a
-    synthesiser's name, with any of its settings, or a function `(original, seed) -> frame`.
+    Numbers that under ten records hold are first smoothed, and such categories pooled; the
+    `replication` logger says where. A frame's columns come back as the types that they had.
+    `method` is a synthesiser's name, with any of its settings, or a function
+    `(original, seed) -> frame`. One that copies records is refused.
     """
     if not callable(method) and named(method).kind != "synthesiser":
         safe = ", ".join(name for name, each in METHODS.items() if each.kind == "synthesiser")
@@ -39,16 +45,42 @@ def synthesise(
             f"{method} is a {named(method).kind} for the book's comparisons, and keeps real "
             f"records or values in place. Choose a synthesiser: {safe}."
         )
+    if settings.get("min_leaf") in range(1, SMALLEST_LEAF):
+        raise InputError(
+            f"Leaves of under {SMALLEST_LEAF} records copy real people. "
+            f"Set `min_leaf` to {SMALLEST_LEAF} or more."
+        )
     original, study = read_labelled(data, study)
     if len(original) < SMALLEST_SHOWN:
         raise InputError(f"Synthesis needs at least {SMALLEST_SHOWN} records, or all are rare.")
-    people = protect(original, study)
-    made = releases(
-        people, replace(study, derived={}), method, m=m, rows=rows, seed=seed, **settings
-    )
-    if callable(method):
-        # Our own methods draw only the values that they are given. Another may hit on a rare one.
-        numeric = [name for name in study.variables if name in study.numeric]
-        made = (r.assign(**{n: smooth(r[n], original[n], study) for n in numeric}) for r in made)
-    rng = stream(seed, "derived")
-    return [follow(release, people, study, rng) for release in made]
+    people, design = protect(original, study), replace(study, derived={})
+    made: list[pd.DataFrame] = []
+    for drawn in releases(people, design, method, m=m, rows=rows, seed=seed, **settings):
+        release = confine(drawn, people, study) if callable(method) else drawn
+        if callable(method) or (settings and not made):
+            _refuse_copy(release, people, design)
+        made.append(follow(release, people, study, stream(seed, "derived", len(made))))
+    if isinstance(data, pd.DataFrame):
+        return in_types_of(data, made, original, people, study)
+    return made
+
+
+def _refuse_copy(release: pd.DataFrame, people: pd.DataFrame, study: Study) -> None:
+    """Chance repeats many records of a narrow file, so `cart` shows how many are too many."""
+
+    def hashes(frame: pd.DataFrame) -> pd.Series:
+        return pd.util.hash_pandas_object(frame[list(study.variables)], index=False)
+
+    unique = hashes(people).drop_duplicates(keep=False)
+    held = unique.isin(hashes(release)).sum()
+    if held <= MOST_EXCESS * len(unique):
+        return
+    (usual,) = releases(people, study, "cart", rows=len(release))
+    by_cart = unique.isin(hashes(usual)).sum()
+    # The margin of chance is three standard errors of a difference, at their largest.
+    if held - by_cart > max(MOST_EXCESS * (len(unique) - by_cart), 3 * (len(unique) / 2) ** 0.5):
+        raise InputError(
+            f"This would copy real people: the release holds {held / len(unique):.0%} of the "
+            f"unique records, where `cart` holds {by_cart / len(unique):.0%}. "
+            "Use a synthesiser with its own settings, or raise `min_leaf`."
+        )

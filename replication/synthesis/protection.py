@@ -1,4 +1,4 @@
-"""Remove the values that few people hold, before a synthesiser can copy them."""
+"""Blur the values that few people hold, before a synthesiser can copy them."""
 
 import logging
 
@@ -10,37 +10,38 @@ from replication.reading.coding import encode
 from replication.reading.releases import POOLED
 from replication.reading.study import SMALLEST_SHOWN, Study
 from replication.synthesis.columns import is_missing
+from replication.synthesis.draws import stream
+from replication.synthesis.smoothing import smooth
+
+CANDIDATES = 2000
+"""How many records are searched for those most like one that needs a new category."""
 
 log = logging.getLogger("replication")
 
 
 def protect(people: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """The same people, with rare numbers smoothed and rare categories pooled. Blanks stay."""
-    protected = {}
-    for name, column in people.items():
+    """The same people, with rare numbers smoothed and rare categories pooled. Blanks stay.
+
+    The result does not depend on the user's seed, so many runs cannot average the blur away.
+    """
+    rng, protected = stream(0, "protection"), people.copy(deep=False)
+    for name in people:
         if name in study.numeric:
-            protected[name] = smooth(column, column, study)
-            changed = (protected[name] != column)[column.notna()].any()
-            action = "values were smoothed, or top- and bottom-coded" if changed else ""
+            protected[name], action = _smooth(people[name], study, rng)
         else:
-            protected[name], action = _pool(column)
+            action = _pool(protected, name, study, rng)
         if action:
-            log.warning(
-                "%s: %s, since fewer than %d records hold each.", name, action, SMALLEST_SHOWN
-            )
-    return pd.DataFrame(protected, copy=False)
+            log.warning("%s: %s.", name, action)
+    return protected
 
 
-def smooth(values: pd.Series, original: pd.Series, study: Study) -> np.ndarray:
-    """Replace each of `values` that is rare in the original by one that is common, or not in it."""
-    codes, levels = encode(original)
-    counts = np.bincount(codes, minlength=len(levels))
-    present = ~is_missing(levels, original.name, study)
-    safe = np.where(counts >= SMALLEST_SHOWN, levels, np.nan)
-    if counts[present].sum() >= SMALLEST_SHOWN and counts[present].min() < SMALLEST_SHOWN:
-        safe[present] = _grouped(levels[present].to_numpy(), counts[present])
-    found = levels.get_indexer(values)
-    return np.where(found < 0, values, safe[found])
+def confine(release: pd.DataFrame, people: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """Keep a user's own method within the protected tails. Ours draw only what they are given."""
+    confined = {}
+    for name in study.numeric:
+        drawn, given = (f[name].mask(is_missing(f[name], name, study)) for f in (release, people))
+        confined[name] = drawn.clip(given.min(), given.max()).fillna(release[name])
+    return release.assign(**confined)
 
 
 def follow(
@@ -63,63 +64,55 @@ def follow(
     return release.assign(**derived)[list(study.columns)]
 
 
-def _pool(column: pd.Series) -> tuple[pd.Categorical, str]:
+def _smooth(column: pd.Series, study: Study, rng: np.random.Generator) -> tuple[np.ndarray, str]:
+    codes, levels = encode(column)
+    values = column.to_numpy(copy=True)
+    rare = (np.bincount(codes)[codes] < SMALLEST_SHOWN) & ~np.isnan(values)
+    present = ~is_missing(levels, column.name, study)[codes]
+    if not rare.any():
+        return values, ""
+    values[rare] = np.nan
+    if present.sum() < SMALLEST_SHOWN or not rare[present].any():
+        return values, f"values that fewer than {SMALLEST_SHOWN} records hold were blanked"
+    before = column.to_numpy()[present]
+    values[present] = smooth(before, rng)
+    moved = (values[present].mean() - before.mean()) / abs(before).mean()
+    return values, f"rare numbers were smoothed, which moved the mean by {moved:+z.0%}"
+
+
+def _pool(people: pd.DataFrame, name: str, study: Study, rng: np.random.Generator) -> str:
     """Rare categories leave the dtype too, where their names would be as plain to see."""
-    codes, categories = column.array.codes, column.dtype.categories
+    codes, categories = people[name].array.codes, people[name].dtype.categories
     counts = np.bincount(codes[codes >= 0], minlength=len(categories))
     rare = counts < SMALLEST_SHOWN
-    pooled = counts[rare].sum()
-    if pooled >= SMALLEST_SHOWN:
+    few = np.append(rare, False)[codes]
+    if few.sum() >= SMALLEST_SHOWN:
         home, action = POOLED, f"rare categories were pooled as {POOLED!r}"
     elif rare.all():
-        home, action = None, "all its categories were blanked"
+        home, action = None, f"it was blanked, since under {SMALLEST_SHOWN} records have a value"
     else:
         # A pool this small would point at its members as surely as their own categories.
-        home, action = categories[counts.argmax()], "rare categories joined the commonest one"
-    renamed = [home if few else category for category, few in zip(categories, rare, strict=True)]
+        home, action = None, "the few records in rare categories drew one of the others"
+        donors = np.arange(len(people))
+        donors[few] = _alike(people, name, few, rng)
+        for each in name, *(child for child in study.derived if study.derived[child] == name):
+            people[each] = people[each].array.take(donors)
+    renamed = [home if gone else category for category, gone in zip(categories, rare, strict=True)]
     kept = in_order(renamed)
     places = np.append(kept.get_indexer(pd.Index(renamed, dtype=object)), -1)
-    return pd.Categorical.from_codes(places[codes], kept), action if pooled else ""
+    people[name] = pd.Categorical.from_codes(places[people[name].array.codes], kept)
+    return action if few.any() else ""
 
 
-def _grouped(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """For distinct values in order: itself if common, otherwise a number near its group's mean.
-
-    A run of rare values is cut into groups of ten records or more. One too short for that takes
-    the nearest common values. Means are taken after top- and bottom-coding at the tenth record.
-    """
-    common = counts >= SMALLEST_SHOWN
-    groups = _groups(counts)
-    ends = np.searchsorted(counts.cumsum(), [SMALLEST_SHOWN, counts.sum() - SMALLEST_SHOWN + 1])
-    low, high = np.sort(values[ends])
-    sizes = np.bincount(groups, counts)
-    means = np.bincount(groups, counts * values.clip(low, high)) / sizes
-    # The middle of the gap that holds the mean is nobody's value. Rounding keeps it in that gap.
-    first, last = np.sort(ends)
-    above = np.searchsorted(values, means).clip(min(first + 1, last), last).clip(1)
-    width = values[above] - values[above - 1]
-    scale = 10.0 ** (1 - np.floor(np.log10(width)))
-    smoothed = (np.round((values[above] - width / 2) * scale) / scale)[groups]
-    # Two values that differ only by rounding error leave no gap.
-    smoothed[np.isin(smoothed, values)] = np.nan
-    short = common | (sizes < SMALLEST_SHOWN)[groups]
-    if common.any():
-        kept = values[common]
-        smoothed[short] = kept[np.searchsorted((kept[1:] + kept[:-1]) / 2, values[short])]
-    return smoothed
-
-
-def _groups(counts: np.ndarray) -> np.ndarray:
-    """Number the groups. What is left at the end of a run joins the group before it."""
-    starts, held, in_run = np.zeros(len(counts), dtype=bool), 0, False
-    opened = 0
-    for place, count in enumerate([*counts.tolist(), SMALLEST_SHOWN]):
-        if count >= SMALLEST_SHOWN:
-            if in_run and 0 < held < SMALLEST_SHOWN:
-                starts[opened] = False
-            starts[place : place + 1], held, in_run = True, 0, False
-        elif held == 0 or held >= SMALLEST_SHOWN:
-            starts[place], opened, in_run, held = True, place, held > 0, count
-        else:
-            held += count
-    return starts.cumsum() - 1
+def _alike(people: pd.DataFrame, name: str, few: np.ndarray, rng: np.random.Generator) -> list[int]:
+    """For each of the few, one of the ten records that are most like it by Gower's distance."""
+    if not few.any():
+        return []
+    others = rng.permutation(np.flatnonzero(~few & people[name].notna()))[:CANDIDATES]
+    distance = np.zeros((few.sum(), len(others)))
+    for _, column in people.take([*np.flatnonzero(few), *others]).items():
+        codes, levels = encode(column)
+        gaps = abs(codes[: few.sum(), None] - codes[few.sum() :])
+        distance += gaps / len(levels) if column.dtype == float else gaps > 0
+    nearest = distance.argsort(axis=1, kind="stable")[:, :SMALLEST_SHOWN]
+    return [others[rng.choice(row)] for row in nearest]
