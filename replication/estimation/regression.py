@@ -28,6 +28,8 @@ class Model(Estimates):
     reasons: Mapping[Hashable, str]
     spread: pd.Series
     """A comparable step in each term: 1 for an indicator, two SDs for a number."""
+    split: pd.DataFrame
+    """For each indicator, its records with the outcome's highest value, and its other records."""
 
     def on_grid_of(self, original: Estimates) -> tuple[np.ndarray, np.ndarray]:
         terms = original.values.index
@@ -83,6 +85,7 @@ def regression(
     failed = ~(np.diag(all_terms) >= 0)
     reasons = dict.fromkeys(names[failed], "no convergence") | reasons
     sound = ~names.isin(list(reasons))
+    highest = y == (y.max(initial=-np.inf) if kind == "linear" else 1)
 
     def column(values: object) -> pd.DataFrame:
         return pd.DataFrame({outcome.name: values}, names)
@@ -98,6 +101,7 @@ def regression(
         covariance=all_terms,
         reasons=reasons,
         spread=pd.Series(spread, names),
+        split=pd.DataFrame(x.T @ np.c_[n * highest, n * ~highest], names[: x.shape[1]]),
     )
 
 
