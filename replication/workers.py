@@ -1,7 +1,8 @@
 """Where joblib runs the draws and the Monte Carlo: on threads, or on a Dask cluster."""
 
+import pickle
+import warnings
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -18,33 +19,52 @@ def use_workers(jobs: int | None = None, scheduler: str | None = None) -> parall
     """Takes effect at once; use it in a `with` statement to undo it afterwards."""
     if not scheduler:
         return parallel_config("threading", n_jobs=jobs or -1)
+    if _client(scheduler).status != "running":
+        _client.cache_clear()
+    return parallel_config("dask", client=_client(scheduler), n_jobs=-1)
+
+
+def spread(task: Callable[..., T], shared: object, parts: Iterable[tuple]) -> list[T]:
+    """`task(shared, *part)` for each part, in order, on every core unless told otherwise."""
+    backend, jobs = get_active_backend()
+    if client := getattr(backend, "client", None):
+        return _on_cluster(client, task, shared, parts)
+    with _libraries().limit(limits=1, user_api="blas"):
+        parallel = Parallel(jobs or -1, prefer="threads")
+        return parallel(delayed(task)(shared, *part) for part in parts)
+
+
+def _on_cluster(
+    client: Any, task: Callable[..., T], shared: object, parts: Iterable[tuple]
+) -> list[T]:
+    """`shared` is sent once, as a task, so the scheduler can make it again if its holder dies.
+
+    Scattered data would be lost: Dask drops all but one copy within seconds.
+    """
+    from cloudpickle import dumps
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        held = client.submit(pickle.loads, dumps(shared), pure=False)
+        calls = [client.submit(_call, task, held, dumps(part), pure=False) for part in parts]
+    return client.gather(calls)
+
+
+def _call(task: Callable[..., T], shared: object, part: bytes) -> T:
+    return task(shared, *pickle.loads(part))
+
+
+@cache
+def _client(scheduler: str) -> Any:
+    """One connection serves all the chapters that a kernel runs."""
     try:
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs the `dask` extra: pip install '.[dask]'.") from None
     try:
-        client = Client(scheduler, timeout=10)
+        return Client(scheduler, timeout=10)
     except (OSError, ValueError):
         raise InputError(f"No Dask scheduler answers at {scheduler}.") from None
-    return parallel_config("dask", client=client, n_jobs=-1)
-
-
-def spread(task: Callable[..., T], shared: object, parts: Iterable[tuple]) -> list[T]:
-    """`task(shared, *part)` for each part, in order, on every core unless told otherwise.
-
-    On a cluster each worker gets its own copy of `shared`, once. Left to itself joblib sends a
-    single copy, which dies with the worker that holds it.
-    """
-    backend, jobs = get_active_backend()
-    client = getattr(backend, "client", None)
-    cluster = parallel_config("dask", client=client, scatter=[shared]) if client else nullcontext()
-    with cluster, _libraries().limit(limits=1, user_api="blas"):
-        parallel = Parallel(jobs or -1, prefer="threads")
-        return parallel(delayed(_call)(task, shared, part) for part in parts)
-
-
-def _call(task: Callable[..., T], shared: object, part: tuple[Any, ...]) -> T:
-    return task(shared, *part)
 
 
 @cache

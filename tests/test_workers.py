@@ -1,12 +1,14 @@
 """The same results on one thread, two, and a real Dask cluster that loses a worker."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
 import time
 
 import pandas as pd
+import psutil
 import pytest
 
 import replication
@@ -41,15 +43,41 @@ def cluster(tmp_path):
     try:
         with distributed.Client(scheduler_file=str(file), timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
-            yield json.loads(file.read_text())["address"], client, processes[1]
+            yield json.loads(file.read_text())["address"], client, processes[1:]
     finally:
         for process in processes:
             process.kill()
             process.wait()
 
 
+def test_work_outlives_the_only_worker_that_holds_its_data(cluster, tmp_path):
+    address, client, _ = cluster
+    started, killed = tmp_path / "started", tmp_path / "killed"
+
+    def task(shared, offset):
+        started.with_suffix(".partial").write_text(str(os.getpid()))
+        started.with_suffix(".partial").replace(started)
+        while not killed.exists():
+            time.sleep(0.02)
+        return sum(shared) + offset
+
+    def kill_the_holder():
+        while not started.exists():
+            time.sleep(0.02)
+        client.amm.run_once()  # drops spare copies, as Dask does every two seconds
+        time.sleep(0.5)
+        psutil.Process(int(started.read_text())).kill()
+        killed.touch()
+
+    threading.Thread(target=kill_the_holder, daemon=True).start()
+    with use_workers(scheduler=address) as config, config["backend"].client as connection:
+        assert spread(task, [1, 2, 3], [(10,)]) == [16]
+        with use_workers(scheduler=address) as again:
+            assert again["backend"].client is connection
+
+
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(cluster):
-    address, client, doomed = cluster
+    address, client, (doomed, _) = cluster
     study = replication.load_study("sar1991")
     people, study = experiment_population(replication.standin(rows=60_000), study)
 
