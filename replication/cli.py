@@ -1,28 +1,39 @@
 """The `replication` command. Each step is imported only when used, so that `--help` is instant."""
 
 import argparse
+import io
 import json
 import logging
+import re
 import sys
 import tomllib
 import traceback
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import replication
 from replication.errors import BuildError, InputError
 
+ITEM = re.compile(r""""[^"]*"|'[^']*'|\{[^}]*\}|[^\[\],\s][^\[\],]*""")
+"""One value in a setting: quoted text, a table, or whatever lies between brackets and commas."""
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(_parser().parse_args(arguments))
     command = options.pop("command")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows gives a pipe its local code page
     logging.basicConfig(format="%(message)s")
     logging.getLogger("replication").setLevel(logging.INFO)
     try:
         return command(**options) or 0
     except (InputError, BuildError, OSError) as error:
         print(f"replication: {error}", file=sys.stderr)
+    except MemoryError:
+        advice = "Ask for fewer --rows, -m or --jobs, or list fewer variables in the study."
+        print(f"replication: Not enough memory. {advice}", file=sys.stderr)
     except KeyboardInterrupt:
         print("replication: interrupted. Run it again to resume.", file=sys.stderr)
         return 130
@@ -33,8 +44,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _build(settings: list[tuple[str, Any]], **options: Any) -> None:
-    print(f"The book is at {replication.build(settings=dict(settings), **options)}")
+def _build(settings: list[tuple[str, Any]], synthetic: list[str], **options: Any) -> None:
+    book = replication.build(synthetic=_expanded(synthetic), settings=dict(settings), **options)
+    print(f"The book is at {book}")
 
 
 def _synthesise(
@@ -59,6 +71,7 @@ def _synthesise(
 def _score(original: Path, releases: list[Path], study: str, as_json: bool) -> None:
     from replication.narration.scores import score_report
 
+    releases = _expanded(releases)
     scores = replication.score(original, releases, study)
     if as_json:
         print(json.dumps(scores, indent=1, allow_nan=False))
@@ -66,15 +79,19 @@ def _score(original: Path, releases: list[Path], study: str, as_json: bool) -> N
         print(score_report(scores, [path.name for path in releases]))
 
 
-def _init(data: Path) -> None:
-    print(replication.starter(data).rstrip())
+def _init(data: Path, out: Path | None) -> None:
+    _check_free(out)
+    study = replication.starter(data).rstrip()
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(f"{study}\n", encoding="utf-8")
+    print(f"Wrote {out}" if out else study)
 
 
 def _standin(out: Path, rows: int | None, seed: int) -> None:
     from replication.reading.writing import write
 
-    if out.exists():
-        raise InputError(f"{out} already exists. Move it, or choose another --out.")
+    _check_free(out)
     people = replication.standin(rows=rows, seed=seed)
     write(people, out)
     print(f"Wrote {len(people):,} simulated records to {out}")
@@ -89,6 +106,21 @@ def _verify(out: Path, record: str | None) -> int:
     comparison = verify.verify(out)
     print(comparison)
     return int(bool(comparison.moved))
+
+
+def _check_free(out: Path | None) -> None:
+    if out and out.exists():
+        raise InputError(f"{out} already exists. Move it, or choose another --out.")
+
+
+def _expanded(paths: Sequence[Any]) -> list[Any]:
+    """Windows shells leave a `*` in a file's name for the program to expand."""
+    files = []
+    for path in paths:
+        folder, name = Path(path).parent, Path(path).name
+        matches = sorted(folder.glob(name)) if "*" in name else []
+        files += matches or [path]
+    return files
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -128,8 +160,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--study", required=True, metavar="S", help=study)
     add("--json", dest="as_json", action="store_true", help="print every measure, as JSON")
 
-    add = command("init", _init, "print a starter study file for your data")
+    add = command("init", _init, "draft a study file for your data")
     add("data", metavar="DATA", type=Path, help="the original records")
+    add("--out", type=Path, metavar="FILE", help="where to write it (default: print it)")
 
     standin = add = command("standin", _standin, "write the simulated stand-in for the 1991 census")
     add("--out", required=True, type=Path, metavar="FILE", help="its suffix sets the format")
@@ -170,11 +203,18 @@ def _setting(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError("expected NAME=VALUE")
-    if "," in value or value.startswith("["):
-        items = value.strip("[]").split(",")
-        return name, [_setting(f"={item.strip()}")[1] for item in items if item.strip()]
-    spelling = value.lower() if value in {"True", "False"} else value
+    value = ITEM.sub(_as_toml, value) or '""'
+    for spelling in (value, f"[{value}]"):
+        with suppress(tomllib.TOMLDecodeError):
+            return name, tomllib.loads(f"value = {spelling}")["value"]
+    raise argparse.ArgumentTypeError(f"the brackets or commas of {name} are out of place")
+
+
+def _as_toml(item: re.Match[str]) -> str:
+    word = item[0].strip()
+    word = word.lower() if word in {"True", "False"} else word
     try:
-        return name, tomllib.loads(f"value = {spelling}")["value"]
+        tomllib.loads(f"value = {word}")
     except tomllib.TOMLDecodeError:
-        return name, value
+        return json.dumps(word, ensure_ascii=False)
+    return word

@@ -1,6 +1,8 @@
+import io
 import json
 import subprocess
 import sys
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -55,14 +57,37 @@ def test_the_plain_report_gives_reasons_and_denominators(capsys):
 
 def test_the_starter_study_works_as_it_stands(capsys, tmp_path):
     assert run("init people.csv") == 0
-    (tmp_path / "starter.toml").write_text(capsys.readouterr().out)
+    printed = capsys.readouterr().out
+    assert run("init people.csv --out starter.toml") == 0
+    assert (tmp_path / "starter.toml").read_text("utf-8") == printed
     assert run("synthesise people.csv --study starter.toml --out made") == 0
+
+
+def test_output_is_utf_8_whatever_the_code_page(monkeypatch):
+    pd.read_csv("people.csv").rename(columns={"sex": "płeć"}).to_csv("polish.csv", index=False)
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    assert run("init polish.csv") == 0
+    assert "płeć" in tomllib.loads(sys.stdout.buffer.getvalue().decode())["variables"]
+
+
+def test_score_needs_no_cache_and_no_shell_to_expand_a_star(capsys, monkeypatch, tmp_path):
+    monkeypatch.setattr("replication.scoring.user_cache_path", lambda _: tmp_path / "people.csv/x")
+    pd.read_csv("people.csv", dtype=str).head(450).to_csv("people-2.csv", index=False)
+    assert run("score people.csv people*.csv --study study.toml --json") == 0
+    assert sorted(each["utility"] == 1 for each in json.loads(capsys.readouterr().out)) == [0, 1]
+
+
+def test_want_of_memory_says_what_to_change(monkeypatch, capsys):
+    monkeypatch.setattr(replication, "synthesise", lambda **_: np.empty(2**60, np.int8))
+    assert run("synthesise people.csv --study study.toml --out made") == 1
+    assert "Not enough memory. Ask for fewer --rows" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
     ("line", "file"),
     [
         ("standin --rows 2000 --out people.csv", "people.csv"),
+        ("init people.csv --out study.toml", "study.toml"),
         ("synthesise people.csv --study study.toml --out .", "synthetic-01.csv"),
     ],
 )
@@ -111,10 +136,22 @@ def test_an_unexpected_error_quotes_no_record(monkeypatch, capsys):
         ("cart-rates", "cart-rates"),
         ("0.01,0.1", [0.01, 0.1]),
         ('["cart", pram]', ["cart", "pram"]),
+        ("[[0.2,0.5,2.0],[0.3, 0.6, 1.5]]", [[0.2, 0.5, 2.0], [0.3, 0.6, 1.5]]),
+        ("[a,b],[c]", [["a", "b"], ["c"]]),
+        ('"Leeds, [north]"', "Leeds, [north]"),
+        ("0.1,", [0.1]),
+        ("[]", []),
+        ("", ""),
     ],
 )
 def test_settings_are_typed(typed, value):
     assert _setting(f"name={typed}") == ("name", value)
+
+
+def test_a_setting_with_a_stray_bracket_is_named(capsys):
+    with pytest.raises(SystemExit):
+        run("build --set sizes=[[1,2]")
+    assert "brackets or commas of sizes" in capsys.readouterr().err
 
 
 def test_help_loads_no_numerical_library():
