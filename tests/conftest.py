@@ -16,7 +16,8 @@ MICRODATA = Path(os.environ.get("REPLICATION_MICRODATA", ROOT.parent / "shared" 
 def private_user_cache(tmp_path_factory):
     """`score` keeps curves in the user's cache folder, which tests must not read or fill."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("user-cache")))
+        for name in ("XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("user-cache")))
         yield
 
 

@@ -54,7 +54,8 @@ def execute(
                     arguments = waiting.pop(name), run, common, workers, kernel, bar.update
                     running[thread.submit(_chapter, *arguments)] = name, lane
             bar.set_description(", ".join(name for name, _ in running.values()))
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
+            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 bar.write(f"{running.pop(future)[0]}: {future.result():.0f} s", file=sys.stderr)
     finally:
         bar.close()

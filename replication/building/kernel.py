@@ -12,7 +12,7 @@ import nbformat
 from jupyter_client.asynchronous import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
-from jupyter_core.utils import run_sync
+from jupyter_core.utils import ensure_event_loop, run_sync
 from nbformat import NotebookNode
 
 from replication.building.plan import assignments
@@ -63,6 +63,7 @@ class Kernel:
         import papermill
 
         if not self.manager.has_kernel:
+            ensure_event_loop(prefer_selector_loop=True)  # ZeroMQ needs this kind on Windows
             run_sync(self.manager.start_kernel)(env=os.environ | ONE_THREAD, cwd=str(self.folder))
         notebook = copy.deepcopy(source)
         notebook.metadata = nbformat.from_dict({"kernelspec": KERNELSPEC})

@@ -112,7 +112,8 @@ def _parameters(task: Task, run: Run) -> str:
         ":::{dropdown} Parameters in force\n:class-container: parameters\n"
         f"| Parameter | Value |\n|---|---|\n{rows}\n\n"
         f"To change one, {{download}}`download the notebook </sources/{name}.py>`, "
-        "or run this where the book was built, with the path to any file kept elsewhere:\n\n"
+        "or run this in the folder and environment that built the book. "
+        "A file kept outside that folder needs its path.\n\n"
         f"```text\n{store.command(run, task.settings, name)} --set NAME=VALUE\n```\n:::"
     )
 

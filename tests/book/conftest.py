@@ -32,11 +32,17 @@ def pages(book):
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("needs Chromium on PATH")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import Error, sync_playwright
 
+    # On Windows and a Mac, Chrome is not on PATH, and Playwright knows where to look.
+    chromium = shutil.which("chromium")
+    where = {"executable_path": chromium} if chromium else {"channel": "chrome"}
     quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+        try:
+            launched = playwright.chromium.launch(**where, args=quiet)
+        except Error as error:
+            if "is not found" not in error.message:
+                raise
+            pytest.skip("needs Chromium on PATH, or Chrome")
+        yield launched

@@ -23,33 +23,34 @@ def snapshot(out):
 
 
 def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
 
 
 def test_every_page_and_result_names_its_data(built):
-    name = json.loads((built.out / "results/manifest.json").read_text())["data"]["name"]
+    name = json.loads((built.out / "results/manifest.json").read_text("utf-8"))["data"]["name"]
     for page in ("index", "notebooks/mean", "notebooks/rated", "book/page"):
-        assert "data-banner" in (built.out / f"html/{page}.html").read_text()
+        assert "data-banner" in (built.out / f"html/{page}.html").read_text("utf-8")
     tables = list((built.out / "results").rglob("*.csv"))
     assert len(tables) == 3
     assert all(set(pd.read_csv(path)["data"]) == {name} for path in tables)
 
 
 def test_the_verdict_opens_the_page_though_it_is_computed_last(built):
-    page = (built.out / "html/notebooks/mean.html").read_text()
+    page = (built.out / "html/notebooks/mean.html").read_text("utf-8")
     assert page.index("There are 4 means") < page.index("Parameters in force")
 
 
 def test_labels_stay_text(built):
-    page = (built.out / "html/notebooks/mean.html").read_text()
+    page = (built.out / "html/notebooks/mean.html").read_text("utf-8")
     assert "In prose: &lt;b&gt;x&lt;/b&gt; a|b $5 to $10 {ref}`nowhere` =1+1" in page
     assert "<b>x</b>" not in page
-    assert "'=1+1" in (built.out / "results/tables/mean-labels.csv").read_text()
+    assert "'=1+1" in (built.out / "results/tables/mean-labels.csv").read_text("utf-8")
 
 
 def test_records_are_private_and_the_book_holds_no_path(built_once):
-    assert stat.S_IMODE((built_once.out / "cache").stat().st_mode) == 0o700
+    mode = stat.S_IMODE((built_once.out / "cache").stat().st_mode)
+    assert mode == 0o700 or sys.platform == "win32"  # which has access lists instead
     home = str(built_once.out.parent).encode()
     shared = {p: c for p, c in snapshot(built_once.out).items() if p.suffix != ".ipynb"}
     assert [path for path, content in shared.items() if home in content] == []
@@ -130,8 +131,8 @@ def test_a_broken_reference_names_its_page_and_keeps_the_book(built):
 
 def test_outside_releases_put_their_verdict_first(toy):
     release = pd.read_csv(toy.data).sample(frac=1, replace=True, random_state=0)
-    assert "Outside." in toy.build(synthetic=[release], only=["rated"]).read_text()
-    assert "left out by" in (toy.out / "html/notebooks/mean.html").read_text()
+    assert "Outside." in toy.build(synthetic=[release], only=["rated"]).read_text("utf-8")
+    assert "left out by" in (toy.out / "html/notebooks/mean.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -27,10 +27,13 @@ def test_a_build_killed_at_five_moments_resumes_to_identical_results(toy, built_
         while not any(toy.out.glob(moment)):
             assert process.poll() is None, f"the build ended before {moment}"
             time.sleep(0.01)
-        for member in [*process.children(recursive=True), process]:
+        family = [*process.children(recursive=True), process]
+        for member in family:
             with suppress(psutil.NoSuchProcess):
                 member.kill()
         process.wait()
+        if sys.platform == "win32":  # where a dying process still locks its files
+            psutil.wait_procs(family)
         assert not (toy.out / "html").exists()
 
     finished = (toy.out / MOMENTS[2]).stat().st_mtime_ns

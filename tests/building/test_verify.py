@@ -46,7 +46,7 @@ def test_a_missing_table_is_a_difference(built, recorded):
 
 def test_a_build_with_no_recording_does_not_pass(built, recorded):
     path = built.out / "results/manifest.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"seed": 2}))
+    path.write_text(json.dumps(json.loads(path.read_text("utf-8")) | {"seed": 2}))
     with pytest.raises(InputError, match="Nothing is recorded"):
         verify(built.out, recorded)
 
