@@ -28,17 +28,26 @@ listed = 6  # the most findings, and groups, that are listed
 # %% tags=["hide-input"]
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from replication.chapters import Chapter, count, listing, number, say, text
 from replication.estimation.own import MOST_VALUES
 from replication.narration.grid import fate_bars, rating_tally, tally_in_words
-from replication.rating.copying import MOST_COPIED, TIMES_CART, call_out
+from replication.narration.scores import riskiest_sample, sample_risk
 from replication.rating.severity import FATES, HOLDS, LOST
+from replication.reading.releases import unknown_shares
 from replication.reading.study import SMALLEST_SHOWN
-from replication.scoring import sample_curves, score_release, with_equivalence
+from replication.scoring import (
+    cart_copies,
+    sample_curves,
+    score_copying,
+    score_release,
+    with_equivalence,
+)
+from replication.scoring.copying import BANDS
 from replication.scoring.equivalence import percent
+from replication.scoring.release import joined
+from replication.scoring.rounding import in_bands
 
 chapter = Chapter("verdict", data, study, synthetic, seed, quick, build)
 people, title_of = chapter.people, chapter.study.title_of
@@ -51,39 +60,41 @@ for method in ["cart", *beside]:  # asking for m reuses the releases that were r
     files[method] = chapter.releases(method, m if method in rated else 1)[0]
 
 curves = chapter.cached(sample_curves, people, chapter.study)
-scores = {
-    name: with_equivalence(chapter.cached(score_release, people, file, chapter.study), curves)
-    for name, file in files.items()
-}
-MEASURES = ["copied_uniques", "tcap", "coverage", "utility"]
+
+
+def scored(file):
+    by_chance = chapter.cached(cart_copies, people, chapter.study, len(file))
+    result = joined(
+        chapter.cached(score_release, people, file, chapter.study),
+        score_copying(people, file, chapter.study, by_chance),
+    )
+    return with_equivalence(result, curves)
+
+
+scores = {name: scored(file) for name, file in files.items()}
+MEASURES = ["copied_uniques", "near_copies", "tcap", "coverage", "utility"]
 overall = pd.DataFrame(scores).T.rename_axis("release")
 overall = overall[[*MEASURES, "utility_equivalent", "risk_equivalent"]]
+overall["risk_equivalent"] = [sample_risk(result) for result in scores.values()]
 overall = overall.astype(dict.fromkeys(MEASURES, float)).round({"tcap": 3})
 
 continuous = [name for name in chapter.study.numeric if people[name].nunique() > MOST_VALUES]
 
 
-def in_bands(file):
-    """Each continuous value becomes the median of its twentieth of the original."""
-    file = file.copy()
-    for name in continuous:
-        missing = chapter.study.missing.get(name, ())
-        known = people[name][~people[name].isin(missing)].dropna()
-        points = np.quantile(known, np.arange(1, 40) / 40)
-        medians = points[::2][np.searchsorted(points[1::2], file[name])]
-        file[name] = file[name].where(file[name].isna() | file[name].isin(missing), medians)
-    return file
+def banded(file):
+    return file.assign(
+        **{name: in_bands(file[name], people[name], chapter.study, BANDS) for name in continuous}
+    )
 
 
 if continuous:
-    banded = in_bands(people)
     overall["banded_utility"] = [
-        chapter.cached(score_release, banded, in_bands(file), chapter.study)["utility"]
+        chapter.cached(score_release, banded(people), banded(file), chapter.study)["utility"]
         for file in files.values()
     ]
 
 by_cart = scores["cart"]["copied_uniques"]
-reasons = {name: call_out(scores[name]["copied_uniques"], by_cart) for name in yours}
+reasons = {name: scores[name]["called_out"] for name in yours}
 overall["called_out"] = pd.Series(reasons).map(bool)
 chapter.save("verdict", overall.reset_index())
 
@@ -229,6 +240,7 @@ if len(about):
 # %% tags=["narrative"]
 COLUMNS = {
     "copied_uniques": "Copied uniques",
+    "near_copies": "Near copies",
     "tcap": "TCAP",
     "coverage": "Coverage",
     "utility": "Utility",
@@ -242,6 +254,7 @@ chapter.table(
     "**Each of your files, above one release of each of our methods.**",
     {
         "Copied uniques": ".1%",
+        "Near copies": ".1%",
         "TCAP": ".3f",
         "Coverage": ".1%",
         "Utility": ".3f",
@@ -255,20 +268,25 @@ undefined = {
     if measure in MEASURES
 }
 say(
-    f"""
-- **Copied uniques** is the share of the original's unique records that appear in the release at least once. Any synthesiser matches some by chance. A file is called out above {MOST_COPIED:.0%}, or above {TIMES_CART} times the share that `cart` copies.
+    """
+- **Copied uniques** is the share of the original's unique records that appear in the release at least once. **Near copies** compares numbers in bands, and lets any one variable differ. Any synthesiser matches some by chance, so a file is called out when it is far above `cart`; {doc}`/book/methods/measures` has the rule.
 - **TCAP** is how often an intruder is right, when every released record with a person's keys has the same value of a target. **Coverage** is the share of people for whom that happens, so a high TCAP matters less if its coverage is low.
 - **Utility** is the mean agreement of one-way tables, two-way tables and any models, where 1 is the original. It can be high while findings about small groups are lost.
-- **Sample equivalence** gives the random samples of the real records that have the same risk and the same utility. By these measures, a release does better than sampling if the useful sample is the larger.
+- **Sample equivalence** gives the random samples of the real records that have the same risk and the same utility. The risk is that of TCAP or of copied uniques, whichever is the larger, and is not given for a file that is called out. By these measures, a release does better than sampling if the useful sample is the larger.
 """
 )
 if continuous:
     say(
         f"Utility compares exact values of {listing(text(title_of(name)) for name in continuous)}, "
         "so it rewards copying them and penalises smoothing. **Utility in bands** first cuts each "
-        "into twentieths, and is the fairer comparison. The other columns use exact values, so one "
-        "altered value is enough to stop a record from counting as a copy."
+        "into twentieths, and is the fairer comparison."
     )
+for name in yours:
+    if unknown := unknown_shares(files[name], people):
+        shares = listing(f"{percent(share)} of {text(title_of(v))}" for v, share in unknown.items())
+        say(
+            f"In {text(name.partition(': ')[2])}, categories that the original lacks make up {shares}."
+        )
 if undefined:
     say("A dash means undefined, which is not the same as safe. " + " ".join(map(text, undefined)))
 
@@ -282,13 +300,7 @@ if len(targets):
     targets = targets.astype(dict.fromkeys(["tcap", "coverage", "baseline"], float))
     by_target = targets.groupby(["target", "release"], sort=False)[["tcap", "coverage"]].mean()
     by_target = by_target.round(3)
-    # In a small file, even a rounded baseline would give back the count of a rare value.
     guess = targets.groupby("target", sort=False).baseline.first().round(2)
-    if chapter.source.protected and len(people) < 200 * SMALLEST_SHOWN:
-        rarest = [
-            people[target].astype(object).value_counts(dropna=False).min() for target in guess.index
-        ]
-        guess = guess.mask(pd.Series(rarest, guess.index) < SMALLEST_SHOWN)
     table = pd.concat(
         {
             title_of(target): pd.concat(
@@ -316,13 +328,11 @@ if len(targets):
 parts = []
 if called := [name for name in yours if reasons[name]]:
     items = "\n".join(
-        f"- **{text(name.partition(': ')[2])}** holds {percent(overall.copied_uniques[name])} of the "
-        f"original's unique records: {reasons[name]}."
-        for name in called
+        f"- **{text(name.partition(': ')[2])}**: {text(reasons[name])}" for name in called
     )
     parts.append(
         f":::{{admonition}} Called out for copying real records\n:class: danger\n\n{items}\n\n"
-        f"`cart` copies {percent(by_cart)}. Whatever the utility below, find out why before you release "
+        "Whatever the utility below, find out why before you release "
         f"{'these files' if called[1:] else 'this file'}.\n:::"
     )
     copying = f"{len(called)} of your {count(len(yours), 'file')} {'are' if called[1:] else 'is'} called out above."
@@ -331,7 +341,8 @@ elif by_cart is None:
 else:
     copying = (
         f"No file is called out: {span('copied_uniques', '.1%')} of the original's unique records "
-        f"are copied, against {by_cart:.1%} with `cart`."
+        f"are copied, against {by_cart:.1%} with `cart`. Counting near copies, the figures are "
+        f"{span('near_copies', '.1%')} and {overall.near_copies['cart']:.1%}."
     )
 
 if overall.tcap[yours].notna().any():
@@ -344,17 +355,18 @@ else:
     risk = f"TCAP is undefined. {scores[yours[0]]['undefined']['tcap']}"
 
 
-def equivalent(measure, pick):
+def equivalent(measure, pick, by):
     """Your least favourable file's equivalent sample, in words."""
-    score = {"risk": "marginal_tcap"}.get(measure, measure)
-    known = [scores[name] for name in yours if scores[name][f"{measure}_equivalent"]]
+    known = [name for name in yours if scores[name][f"{measure}_equivalent"]]
     if not known:
         return []
-    size = pick(known, key=lambda result: result[score])[f"{measure}_equivalent"]
+    size = overall.loc[pick(known, key=lambda name: by(scores[name])), f"{measure}_equivalent"]
     return [f"the {measure} of a sample {'of ' * size[0].isdigit()}{size}"]
 
 
-worth = equivalent("utility", min) + equivalent("risk", max)
+worth = equivalent("utility", min, lambda result: result["utility"])
+if not called:
+    worth += equivalent("risk", max, riskiest_sample)
 worth = (
     f"{'At their worst, your files have' if yours[1:] else 'Your file has'} {listing(worth)}."
     if worth
@@ -379,6 +391,6 @@ chapter.verdict("\n".join(parts))
 # %% [markdown]
 # ## What this page cannot tell you
 #
-# - It does not certify that a release is safe. It tests exact copies and one kind of inference, and would miss a real record with one value changed. See {doc}`/book/guide/safety`.
+# - It does not certify that a release is safe. It tests copies, near copies and one kind of inference, and could miss a real record with two values changed. See {doc}`/book/guide/safety`.
 # - Each file is scored alone. Releasing several together is riskier.
 # - Only the study's analyses are rated. A release that keeps these findings may lose others.

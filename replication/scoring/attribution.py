@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
-from replication.estimation.cells import examples
-from replication.reading.study import Study
+from replication.estimation.cells import Column, examples
+from replication.reading.study import SMALLEST_SHOWN, Study
 from replication.scoring.cells import Cells, Rows, Stack, combine, lay_out, stack
 
 UNDEFINED_RISK = dict.fromkeys(("tcap", "baseline", "marginal_tcap", "coverage"), np.nan)
@@ -42,7 +42,8 @@ def plan_attacks(stacked: Stack, study: Study) -> Attacks | None:
         return None
     columns = stacked.columns
     classes = {keys: combine(columns[key] for key in keys) for keys in study.key_sets}
-    joint = [combine([classes[keys], columns[target]]) for keys, target in names]
+    targets = {name: _merged(columns[name], stacked.size) for name in study.targets}
+    joint = [combine([classes[keys], targets[target]]) for keys, target in names]
     cells = lay_out([(column,) for column in (*joint, *classes.values())], stacked.size)
     first_class = dict(zip(classes, cells.bounds[len(names) :], strict=False))
     class_of = np.concatenate(
@@ -51,10 +52,7 @@ def plan_attacks(stacked: Stack, study: Study) -> Attacks | None:
             for (keys, _), column in zip(names, joint, strict=True)
         ]
     ).astype(np.uint32)
-    baseline = {
-        target: np.square(np.bincount(columns[target].codes[: stacked.size]) / stacked.size).sum()
-        for target in study.targets
-    }
+    baseline = {name: _baseline(column.codes[: stacked.size]) for name, column in targets.items()}
     baselines = np.array([baseline[target] for _, target in names])
     return Attacks(names, baselines, cells, class_of, cells.original[class_of], stacked.size)
 
@@ -106,6 +104,25 @@ def risk_curve(population: pd.DataFrame, study: Study, fractions: Sequence[float
         expected[..., attack] = np.c_[chance @ (repeats * c), chance @ (repeats * n), anyone]
     scores = [average(row[:2], attacks.baselines, attacks.records, row[2]) for row in expected]
     return curve.join(pd.DataFrame(scores).drop(columns="undefined_attacks"))
+
+
+def _merged(target: Column, size: int) -> Column:
+    """If the rare values are rare even together, they join the least common of the others."""
+    counts = np.bincount(target.codes[:size], minlength=target.levels)
+    rare, common = (counts > 0) & (counts < SMALLEST_SHOWN), counts >= SMALLEST_SHOWN
+    if not (0 < counts[rare].sum() < SMALLEST_SHOWN and common.any()):
+        return target
+    host = np.flatnonzero(common)[counts[common].argmin()]
+    return Column(np.where(rare[target.codes], host, target.codes), target.levels)
+
+
+def _baseline(codes: np.ndarray) -> float:
+    """The sum of squared shares. Rare values share their total equally, so none's count shows."""
+    counts = np.bincount(codes).astype(float)
+    rare = (counts > 0) & (counts < SMALLEST_SHOWN)
+    if rare.any():
+        counts[rare] = counts[rare].mean()
+    return np.square(counts / len(codes)).sum()
 
 
 @njit(cache=True, nogil=True)

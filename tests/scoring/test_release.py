@@ -105,7 +105,7 @@ def test_the_cached_curves_follow_the_data(town, tmp_path):
     first = replication.score(town(1), [town(2), town(3)], TOWN)
     assert replication.score(town(1), town(3), TOWN) == first[1:]
     replication.score(town(4), town(3), TOWN)
-    assert len(list((tmp_path / "replication").glob("*.pickle"))) == 2
+    assert len(list((tmp_path / "replication").glob("sample-curves-*.pickle"))) == 2
 
 
 def test_scoring_loads_no_heavy_library():
