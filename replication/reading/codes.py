@@ -11,6 +11,7 @@ from replication.errors import InputError
 from replication.reading.study import Code
 
 PLAIN_INTEGER = re.compile(r"(-?(?:0|(?!0)\d{1,18}))(?:\.0+)?")
+DOTTED = re.compile(r"-?[0-9]+\.[0-9]+")
 EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+[01]?\d")
 NO_NUMBER = r"(?i)|na|n/a|#n/a|<na>|nan|null|none|\.[a-z]?"
 """How R, pandas, spreadsheets and Stata write a missing number."""
@@ -22,6 +23,17 @@ def as_code(cell: object) -> Code | None:
     number = text.replace("−", "-")
     integer = PLAIN_INTEGER.fullmatch(str(float(number)) if EXPONENT.fullmatch(number) else number)
     return int(integer[1]) if integer else text or None
+
+
+def as_codes(cells: Collection[object]) -> list[Code | None]:
+    """A column's distinct cells. Where it tells `250.0` from `250.00`, both stay as written."""
+    texts = [str(cell).strip() for cell in cells]
+    dotted = {*filter(DOTTED.fullmatch, texts)}
+    values = {*map(float, dotted)}
+    whole = {str(int(value)) for value in values if value.is_integer()}
+    beside_plain = len(whole) < len(values) and not whole.isdisjoint(texts)
+    apart = dotted if len(values) < len(dotted) or beside_plain else ()
+    return [t if t in apart else as_code(cell) for t, cell in zip(texts, cells, strict=True)]
 
 
 def in_order(codes: Iterable[Code | None]) -> pd.Index:

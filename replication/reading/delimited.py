@@ -11,7 +11,7 @@ import pyarrow.csv
 
 from replication.errors import InputError
 from replication.reading import limits
-from replication.reading.header import LINES_SEARCHED, Header, find_header, match_columns
+from replication.reading.header import LINES_SEARCHED, Header, find_header, match_columns, split
 from replication.reading.study import Study
 
 CELLS_IN_BLOCK = 4_000_000
@@ -66,10 +66,11 @@ def _requoted(lines: Iterator[str], header: Header, record: int) -> str:
     """A record whose quoted cells may span lines. A stray quote must not swallow other records."""
     separator, gaps = header.separator, len(header.names) - 1
     try:
-        cells = next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+        cells = next(split(lines, separator, strict=True))
     except csv.Error:
         raise InputError(f"Record {record:,} {OPEN_QUOTE}") from None
-    if any("\n" in cell and cell.count(separator) >= gaps for cell in cells):
+    spanned = separator.join(cells).split("\n")
+    if len(spanned) > 1 and all(line.count(separator) == gaps for line in spanned):
         raise InputError(f"Record {record:,} {OPEN_QUOTE}")
     return separator.join('"' + cell.replace('"', '""') + '"' for cell in cells) + "\n"
 

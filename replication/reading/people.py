@@ -11,9 +11,10 @@ import pandas as pd
 
 from replication.errors import InputError
 from replication.reading import checks, limits
-from replication.reading.codes import as_code, distinct, in_order, numbers, recode, spelling
+from replication.reading.codes import as_codes, distinct, in_order, numbers, recode, spelling
 from replication.reading.coding import encode
 from replication.reading.files import Data, naming, read_raw
+from replication.reading.matching import is_factor, without_labels
 from replication.reading.study import Code, Study
 from replication.reading.study_file import load_study, with_missing
 
@@ -33,22 +34,9 @@ def read_labelled(data: Data, study: str | Path | Study) -> tuple[pd.DataFrame, 
     as_written = study = load_study(study)
     with naming(data, "The data"):
         if isinstance(data, pd.DataFrame) and _in_shape(data, study):
-            checks.refuse_identifiers(data, study)
-            return data, study
-        raw = read_raw(data, study)
-        if not isinstance(data, pd.DataFrame):
-            checks.refuse_stray_rows(raw.cells)
-        own = {
-            name: {**study.labels.get(name, {}), **new} for name, new in raw.labels.items() if new
-        }
-        study = with_missing(replace(study, labels={**study.labels, **own}), raw.missing)
-        columns = {
-            name: numbers(cells, study.blank_words.get(name, ()), raw.semicolons)
-            if name in study.numeric
-            else categories(cells, study.labels.get(name, {}))
-            for name, cells in raw.cells.items()
-        }
-        people = pd.DataFrame(columns, copy=False)
+            people = data
+        else:
+            people, study = _shaped(data, study)
         # A file's own labels may be people's names, so they excuse no column.
         checks.refuse_identifiers(people, as_written)
         checks.check_derived(people, study)
@@ -62,11 +50,15 @@ def add_derived(release: pd.DataFrame, original: pd.DataFrame, study: Study) -> 
     for name, parent in study.derived.items():
         if name not in release:
             known, wanted = encode(original[parent]), encode(release[parent])
-            # The last place stays blank, for a parent that the original does not have.
-            mapping = np.full(len(known.levels) + 1, -1, dtype=np.int16)
+            levels = original[name].cat.categories
+            mapping = np.full(len(known.levels), -1, dtype=np.int16)
             mapping[known.codes] = original[name].array.codes
-            codes = mapping[known.levels.get_indexer(wanted.levels)][wanted.codes]
-            added[name] = pd.Categorical.from_codes(codes, dtype=original[name].dtype)
+            places = known.levels.get_indexer(wanted.levels)
+            codes = np.where(places < 0, -1, mapping[places])
+            # What follows from a category that the original lacks is itself such a category.
+            if parent not in study.numeric and (new := (places < 0) & wanted.levels.notna()).any():
+                codes[new], levels = len(levels), pd.Index([*levels, f"Unknown {parent}"])
+            added[name] = pd.Categorical.from_codes(codes[wanted.codes], levels)
     return release.assign(**added)[list(study.columns)]
 
 
@@ -74,7 +66,7 @@ def categories(column: pd.Series, labelled: Collection[Code] = ()) -> pd.Categor
     """A column as codes. Only its distinct cells are cleaned, so the cost is not per record."""
     positions, cells = distinct(column)
     limits.check_categories(column.name, len(cells) // 2)
-    codes = _respelt(column, [as_code(cell) for cell in cells], labelled)
+    codes = _respelt(column, as_codes(cells), labelled)
     levels = in_order(codes)
     texts = [c for c in levels if isinstance(c, str) and c not in labelled and re.search(r"\d", c)]
     if texts and isinstance(levels[0], int | np.integer) and all(map(FORMATTED.fullmatch, texts)):
@@ -84,6 +76,25 @@ def categories(column: pd.Series, labelled: Collection[Code] = ()) -> pd.Categor
         )
     limits.check_categories(column.name, len(levels))
     return recode(positions, codes, levels)
+
+
+def _shaped(data: Data, study: Study) -> tuple[pd.DataFrame, Study]:
+    raw = read_raw(data, study)
+    if not isinstance(data, pd.DataFrame):
+        checks.refuse_stray_rows(raw.cells)
+    own = {name: {**study.labels.get(name, {}), **new} for name, new in raw.labels.items() if new}
+    for name in study.numeric:
+        if is_factor(raw.cells[name], raw.labels.get(name, {}), {}):
+            raw.cells[name] = without_labels(raw.cells[name], raw.labels[name], {})
+            del own[name]
+    study = with_missing(replace(study, labels={**study.labels, **own}), raw.missing)
+    columns = {
+        name: numbers(cells, study.blank_words.get(name, ()), raw.semicolons)
+        if name in study.numeric
+        else categories(cells, study.labels.get(name, {}))
+        for name, cells in raw.cells.items()
+    }
+    return pd.DataFrame(columns, copy=False), study
 
 
 def _respelt(
@@ -118,7 +129,7 @@ def _in_shape(frame: pd.DataFrame, study: Study) -> bool:
         levels = dtype.categories
         if len(levels) > limits.MOST_CATEGORIES:
             return False
-        return [*map(repr, levels)] == [*map(repr, in_order(map(as_code, levels)))]
+        return [*map(repr, levels)] == [*map(repr, in_order(as_codes(levels)))]
 
     return (
         0 < len(frame) <= limits.MOST_RECORDS

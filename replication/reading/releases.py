@@ -1,7 +1,5 @@
 """Releases made elsewhere, put into the original's own categories."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,23 +8,26 @@ import pandas as pd
 
 from replication.errors import InputError
 from replication.reading.checks import refuse_stray_rows
-from replication.reading.codes import as_code, distinct, numbers, recode, spelling
+from replication.reading.codes import numbers
 from replication.reading.files import Data, naming, read_raw
+from replication.reading.matching import in_categories, in_full, without_labels
 from replication.reading.people import add_derived
-from replication.reading.study import Code, Study
+from replication.reading.study import SMALLEST_SHOWN, Study
 from replication.reading.study_file import load_study
 
 POOLED = "Pooled"
 """What `synthesise` writes for the rare categories. The original has no such answer."""
-NO_ANSWER = ("NA", "<NA>", "nan", "NaN", ".", POOLED)
-SINGLE_PRECISION = 2.0**-23
-NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]*)?([eE][+-]?[0-9]+)?")
+MOST_UNKNOWN = 0.2
+"""A greater share of a variable in categories that the original lacks suggests another coding."""
 
 
 def read_releases(
     releases: Data | Iterable[Data], original: pd.DataFrame, study: str | Path | Study
 ) -> list[pd.DataFrame]:
-    """Each file or frame with the original's columns and dtypes. Repeated releases are refused."""
+    """Each file or frame with the original's columns and categories, and then any that are new.
+
+    Repeated releases are refused.
+    """
     study = load_study(study)
     sources = [releases] if isinstance(releases, Data) else list(releases)
     if not sources:
@@ -60,58 +61,51 @@ def _aligned(source: Data, original: pd.DataFrame, study: Study) -> pd.DataFrame
     raw = read_raw(source, study, optional=study.derived)
     if not isinstance(source, pd.DataFrame):
         refuse_stray_rows(raw.cells)
-    columns = {
-        name: _in_full(
-            numbers(cells, study.blank_words.get(name, ()), raw.semicolons), original[name]
-        )
-        if name in study.numeric
-        else _in_categories(cells, original[name].cat.categories)
-        for name, cells in raw.cells.items()
-    }
-    return add_derived(pd.DataFrame(columns, copy=False), original, study)
+    columns = {}
+    for name, cells in raw.cells.items():
+        labels = raw.labels.get(name, {}), study.labels.get(name, {})
+        if name in study.numeric:
+            blank = study.blank_words.get(name, ())
+            values = numbers(without_labels(cells, *labels), blank, raw.semicolons)
+            columns[name] = in_full(values, original[name])
+        else:
+            columns[name] = in_categories(cells, original[name], *labels)
+    release = pd.DataFrame(columns, copy=False)
+    _refuse_empty_columns(release, original)
+    for name, share in unknown_shares(release, original).items():
+        _refuse_another_coding(release[name], original[name], share)
+    return add_derived(release, original, study)
 
 
-def _in_full(values: np.ndarray, original: pd.Series) -> np.ndarray:
-    """Restore the original's numbers where either file has been through single precision.
-
-    Stata and some synthesisers keep seven digits, and a copied value would pass for a new one.
-    """
-    known = np.sort(original.dropna().unique())
-    if not len(known):
-        return values
-    nearest = known[np.searchsorted(known[:-1] + np.diff(known) / 2, values)]
-    alike = abs(values - nearest) <= SINGLE_PRECISION * abs(nearest)
-    return np.where(alike, nearest, values)
-
-
-def _in_categories(column: pd.Series, categories: pd.Index) -> pd.Categorical:
-    positions, cells = distinct(column)
-    known, alike = {*categories, None}, defaultdict(list)
-    for category in categories:
-        alike[_loosely(category)].append(category)
-    codes: list[Code | None] = []
-    unknown = np.zeros(len(cells) + 1, dtype=bool)
-    for place, code in enumerate(map(as_code, cells)):
-        matches = (
-            [code] if code in known else [None] if code in NO_ANSWER else alike[_loosely(code)]
-        )
-        unknown[place] = len(matches) != 1
-        codes.append(None if unknown[place] else matches[0])
-    if unknown.any() and (strangers := np.flatnonzero(unknown[positions])).size:
+def _refuse_empty_columns(release: pd.DataFrame, original: pd.DataFrame) -> None:
+    """A variable with hardly any answers may be empty by chance, or to protect them."""
+    scale = min(1, len(release) / len(original))
+    empty = [
+        repr(name)
+        for name, column in release.items()
+        if not column.count() and original[name].count() * scale >= SMALLEST_SHOWN
+    ]
+    if empty:
         raise InputError(
-            f"{column.name!r} has a category that matches no single one of the original's, first "
-            f"in record {strangers[0] + 1:,}. Write the release in the original's codes, "
+            f"Every record is blank in {', '.join(empty)}, unlike the original's. "
+            "The values may have been lost in saving, so write the release again."
+        )
+
+
+def _refuse_another_coding(column: pd.Series, original: pd.Series, share: float) -> None:
+    """One new word may stand for all the rare categories, however many records they hold."""
+    counts, found = original.value_counts(), column.value_counts()
+    new = found.index.difference(counts.index, sort=False)
+    rare = counts[counts < SMALLEST_SHOWN].sum() / len(original) if len(new) == 1 else 0
+    # Codes that start from 0 in place of 1 may leave few unknown, but the top code then vanishes.
+    displaced = counts.max() > len(original) / 2 and not found[counts.idxmax()]
+    if [*new] != [POOLED] and (share > rare + MOST_UNKNOWN or displaced):
+        raise InputError(
+            f"{column.name!r} seems to be in another coding: {share:.0%} of its records, first "
+            f"record {np.argmax(column.isin(new)) + 1:,}, are in categories that the original "
+            "lacks. Write the release in the original's codes, give those their `[labels]`, "
             "or list the variable in `numeric` if it is a quantity."
         )
-    return recode(positions, codes, categories)
-
-
-def _loosely(code: Code | None) -> float | str:
-    """Tools write `01` as `1`, `100000` as `1e+05`, `True` as `TRUE`, `5.1` as 5.0999999."""
-    if not NUMBER.fullmatch(str(code)):
-        return spelling(code)
-    number = float(str(code))
-    return float(np.float32(number)) if number % 1 > 0 else number
 
 
 def _fingerprint(release: pd.DataFrame) -> tuple[int, int]:

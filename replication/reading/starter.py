@@ -10,7 +10,8 @@ import pandas as pd
 from replication.errors import InputError
 from replication.reading.checks import refuse_stray_rows
 from replication.reading.codes import NO_NUMBER, distinct, numbers
-from replication.reading.files import Data, Raw, naming, read_raw
+from replication.reading.files import Data, naming, read_raw
+from replication.reading.formats import Raw
 from replication.reading.identifiers import AGE, MONEY, is_identifier, words
 from replication.reading.people import categories
 from replication.reading.study import SMALLEST_SHOWN, Code

@@ -10,6 +10,7 @@ from typing import Any
 
 from replication.errors import InputError, suggestion
 from replication.reading import analyses, limits
+from replication.reading.decoding import decode
 from replication.reading.entries import Entry
 from replication.reading.published import COUNTS, FOLDER
 from replication.reading.study import Code, Experiments, Study, Where
@@ -30,11 +31,9 @@ def load_study(study: str | Path | Study) -> Study:
             + suggestion(str(study), built_in)
         )
     try:
-        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+        text = unicodedata.normalize("NFC", decode(path.read_bytes()))
         # Text copied from a web page has no-break spaces.
         return _study(Entry(tomllib.loads(text.replace("\u00a0", " "))), path.stem)
-    except UnicodeDecodeError:
-        raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from None
     except InputError as error:

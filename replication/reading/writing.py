@@ -15,7 +15,7 @@ from pandas.errors import InvalidColumnName
 
 from replication.errors import InputError
 from replication.reading.codes import distinct
-from replication.reading.files import TEXT, format_of
+from replication.reading.files import TEXT
 
 RECORDS_IN_BLOCK = 200_000
 
@@ -23,7 +23,8 @@ RECORDS_IN_BLOCK = 200_000
 def write(people: pd.DataFrame, path: str | Path) -> None:
     """The suffix chooses the format. The file appears whole, or not at all."""
     path = Path(path)
-    kind, zipped = format_of(path), path.suffix.lower() == ".gz"
+    zipped = path.suffix.lower() == ".gz"
+    kind = (path.with_suffix("") if zipped else path).suffix.lower()
     if kind not in TEXT and (zipped or kind not in (".parquet", ".dta", ".sav")):
         raise InputError(
             f"Cannot write {path.name}. End its name with .csv, .tab, .csv.gz, .tab.gz, "

@@ -60,7 +60,8 @@ class Cells(NamedTuple):
 
 def stack(frames: Sequence[pd.DataFrame], variables: Sequence[str]) -> Stack:
     """Code the original, which comes first, together with any release."""
-    people = pd.concat([frame[list(variables)] for frame in frames], ignore_index=True)
+    joined = {name: _joined([frame[name] for frame in frames]) for name in variables}
+    people = pd.DataFrame(joined, copy=False)
     columns = {}
     for name in variables:
         codes, levels = encode(people[name])
@@ -89,6 +90,15 @@ def combine(columns: Iterable[Column]) -> Column:
     # Up to this many cells, there is room in an integer for any one more column.
     most = np.iinfo(np.int64).max // max(column.levels for column in columns)
     return _occupied(*cross(columns, most))
+
+
+def _joined(parts: list[pd.Series]) -> pd.Series:
+    """End to end. A release's categories that the original lacks come after the original's."""
+    if isinstance(parts[0].dtype, pd.CategoricalDtype):
+        parts = [part.astype("category") for part in parts]
+        levels = pd.Index([*dict.fromkeys(c for part in parts for c in part.cat.categories)])
+        parts = [part.cat.set_categories(levels) for part in parts]
+    return pd.concat(parts, ignore_index=True)
 
 
 def _occupied(codes: np.ndarray, levels: int) -> Column:

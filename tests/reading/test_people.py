@@ -1,6 +1,8 @@
 import gzip
+import re
 import traceback
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from pandas.testing import assert_frame_equal
 from replication import InputError, load_study, read
 from replication.reading import delimited, limits
 from replication.reading.people import add_derived, read_labelled
-from replication.reading.study import Study
+from replication.reading.study import Study, TableSpec
 
 STUDY = Study("Test", ("Home Region", "sex", "pay"), numeric=("pay",))
 HEAD = "id,Home Region,sex,pay\n"
@@ -51,6 +53,13 @@ SPELLINGS = {
     "missing number": PLAIN.replace(",\n", ",NA\n"),
     "line break in a cell": PLAIN.replace("\n3,", '\n"3\n\nb, c",'),
     "inch mark": PLAIN.replace("\n3,", '\n3",'),
+    "address on two lines": PLAIN.replace("\n3,", '\n"3, High St, Leeds,\nYorks, UK",'),
+    "header on two lines": PLAIN.replace("Home Region", '"Home\nRegion"'),
+    "spaces": PLAIN.replace("Home Region", '"Home Region"').replace(",", " "),
+    "R's row names": re.sub(r"(?m)^(\d)", r'"\1"', '"Home Region",sex,pay\n' + BODY),
+    "Windows-1252": PLAIN.encode("cp1252"),
+    "UTF-16": PLAIN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "big-endian UTF-16": ("\ufeff" + PLAIN).encode("utf-16-be"),
     "trailing separator": PLAIN.replace("\n", ",\n"),
 }
 
@@ -80,8 +89,9 @@ FAULTS = {
     "column twice": (PLAIN.replace("id,", "sex,"), "Two columns could be 'sex'"),
     "no records": (HEAD, "no records"),
     "empty": ("", "empty"),
-    "Latin-1": (PLAIN.encode("latin-1"), "UTF-8"),
-    "UTF-16": (PLAIN.encode("utf-16"), "UTF-8"),
+    "fixed width": (EXPECTED.to_string(index=False), "fixed-width"),
+    "not text": (b"PK\x03\x04\x00\x00SECRET", "not a text table"),
+    "two encodings": ((PLAIN + BODY * 999).encode() + BODY.encode("cp1252"), "one encoding"),
 }
 
 
@@ -92,7 +102,7 @@ def test_a_faulty_file_is_refused_by_name_and_cause_without_its_values(saved, te
     assert "SECRET" not in "".join(traceback.format_exception(error.value))
 
 
-@pytest.mark.parametrize("name", ["a.zip", "a.csv.gz", "a.parquet", "a.dta", "a.sav", "a.xlsx"])
+@pytest.mark.parametrize("name", ["a.zip", "a.feather", "a.parquet", "a.dta", "a.sav", "a.xlsx"])
 def test_a_file_that_is_not_what_its_name_says_is_refused(saved, name):
     with pytest.raises(InputError, match=r"damaged|cannot be read"):
         read(saved(PLAIN, name), STUDY)
@@ -181,6 +191,22 @@ def test_frames_of_any_dtype_and_index_are_put_in_shape():
     assert_frame_equal(read(loose, STUDY), EXPECTED)
     assert_frame_equal(read(EXPECTED.astype({"sex": float}).astype("category"), STUDY), EXPECTED)
     assert read(EXPECTED, STUDY) is EXPECTED
+
+
+def test_a_frame_already_in_shape_is_checked_against_another_study():
+    table = TableSpec("Pay", ("sex",), "pay", where={"Home Region": ("Wails",)})
+    with pytest.raises(InputError, match="'Wails', which 'Home Region' never takes"):
+        read(EXPECTED, replace(STUDY, tables=(table,)))
+    with pytest.raises(InputError, match=r"derived\.sex"):
+        derived = Study("Test", ("Home Region",), derived={"sex": "Home Region"})
+        read(EXPECTED[["Home Region", "sex"]], derived)
+
+
+@pytest.mark.parametrize("codes", [["250.0", "250.00", "7"], ["250", "250.0", "401.9"]])
+def test_codes_that_differ_in_their_final_zeros_stay_apart(saved, study_of, codes):
+    people = read(saved("\n".join(["illness", *codes])), study_of("illness"))
+    assert [*map(str, people.illness)] == codes
+    assert read(people, study_of("illness")) is people
 
 
 def test_derived_variables_follow_their_parent(saved, study_of):
