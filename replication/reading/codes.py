@@ -13,7 +13,9 @@ from replication.reading.study import Code
 PLAIN_INTEGER = re.compile(r"(-?(?:0|(?!0)\d{1,18}))(?:\.0+)?")
 DOTTED = re.compile(r"-?[0-9]+\.[0-9]+")
 EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+[01]?\d")
-NO_NUMBER = r"(?i)|na|n/a|#n/a|<na>|nan|null|none|\.[a-z]?"
+NO_NUMBER = (
+    r"(?i)|na|n/a|#n/a|#null!|#div/0!|#value!|#num!|#ref!|#name\?|<na>|nan|null|none|\.[a-z]?"
+)
 """How R, pandas, spreadsheets and Stata write a missing number."""
 
 

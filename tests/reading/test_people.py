@@ -51,6 +51,7 @@ SPELLINGS = {
     "separate accent": PLAIN.replace("4,León", "4,Leo\u0301n"),
     "other numerals": PLAIN.replace("-", "−").replace("n,1,", "n,1.0,").replace("s,2", "s,2E+00"),
     "missing number": PLAIN.replace(",\n", ",NA\n"),
+    "spreadsheet error": PLAIN.replace(",\n", ",#DIV/0!\n"),
     "line break in a cell": PLAIN.replace("\n3,", '\n"3\n\nb, c",'),
     "inch mark": PLAIN.replace("\n3,", '\n3",'),
     "address on two lines": PLAIN.replace("\n3,", '\n"3, High St, Leeds,\nYorks, UK",'),

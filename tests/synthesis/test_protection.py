@@ -63,7 +63,7 @@ def test_pooled_areas_keep_their_region_and_the_file_reads_back(survey, tmp_path
     write(release, tmp_path / "release.csv")
     for source in (release, tmp_path / "release.csv"):
         (aligned,) = read_releases(source, people, study)
-        assert aligned.area.isna().equals(pooled)
+        assert (aligned.area == POOLED).equals(pooled)
 
 
 def test_a_function_cannot_return_a_tail_that_it_found_elsewhere(survey):
