@@ -5,12 +5,12 @@ import json
 import pickle
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from dataclasses import is_dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-import joblib
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -21,6 +21,11 @@ T = TypeVar("T")
 PACKAGE = Path(__file__).parent
 NUMERICAL_LIBRARIES = ("numpy", "pandas", "numba", "scipy", "scikit-learn", "statsmodels")
 ALIGNMENT = 64
+STEPS = (
+    *("errors", "cache", "workers", "data", "study", "reading", "simulation", "synthesis"),
+    *("estimation", "scoring", "rating", "chapters", "building", "cli"),
+)
+"""The parts of the package. Each imports only from those before it."""
 
 
 def cached(folder: Path, name: str, stamp: str, compute: Callable[[], T]) -> T:
@@ -47,8 +52,8 @@ def entry(folder: Path, name: str, stamp: str) -> Path:
 
 
 def key(*parts: object) -> str:
-    """A short digest of settings, frames and arrays."""
-    text = json.dumps(parts, sort_keys=True, default=_fingerprint)
+    """A short digest of settings, studies and frames."""
+    text = json.dumps(parts, default=_contents)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
@@ -58,13 +63,14 @@ def sha256(path: Path) -> str:
 
 
 @cache
-def code_key(*steps: str) -> str:
-    """A digest of some folders of this package, and of the libraries that do their arithmetic."""
+def code_key(step: str) -> str:
+    """A digest of a step, of those that it may call, and of the libraries that do their sums."""
+    steps = STEPS[: STEPS.index(step) + 1]
     files = sorted(
-        (path.relative_to(PACKAGE).as_posix(), sha256(path))
-        for step in steps
-        for path in (PACKAGE / step).rglob("*")
-        if path.suffix in {".py", ".toml", ".csv", ".json"}
+        (name.as_posix(), sha256(path))
+        for path in PACKAGE.rglob("*")
+        if path.suffix in {".py", ".toml", ".csv", ".md", ".mplstyle"}
+        and (name := path.relative_to(PACKAGE)).parts[0].removesuffix(".py") in steps
     )
     return key(files, [version(name) for name in NUMERICAL_LIBRARIES])
 
@@ -99,10 +105,14 @@ def _load(path: Path) -> Any:
     return pickle.loads(outline, buffers=arrays)
 
 
-def _fingerprint(value: object) -> object:
+def _contents(value: Any) -> object:
+    """What JSON cannot write by itself. Anything else is refused: a `repr` may be cut short."""
     if isinstance(value, pd.DataFrame):
         rows = pd.util.hash_pandas_object(value, index=False).to_numpy()
-        return [list(map(str, value.columns)), hashlib.sha256(rows).hexdigest()]
-    if isinstance(value, np.ndarray):
-        return [value.shape, joblib.hash(value, coerce_mmap=True)]
-    return repr(value)
+        kinds = [[str(kind), *getattr(kind, "categories", ())] for kind in value.dtypes]
+        return [list(value.columns), kinds, hashlib.sha256(rows).hexdigest()]
+    if isinstance(value, np.ndarray | np.generic | pd.Index):
+        return value.tolist()
+    if is_dataclass(value):
+        return [type(value).__name__, vars(value)]
+    raise TypeError(f"A {type(value).__name__} cannot be part of a key.")

@@ -69,7 +69,7 @@ def _synthesise(
 
 
 def _score(original: Path, releases: list[Path], study: str, as_json: bool) -> None:
-    from replication.narration.scores import score_report
+    from replication.scoring.report import score_report
 
     releases = _expanded(releases)
     scores = replication.score(original, releases, study)

@@ -1,11 +1,6 @@
 import ast
 
-from replication.cache import PACKAGE
-
-STEPS = [
-    *("errors", "cache", "workers", "reading", "simulation", "synthesis", "estimation"),
-    *("scoring", "rating", "narration", "chapters", "building", "cli", "__main__", "__init__"),
-]
+from replication.cache import PACKAGE, STEPS
 
 
 def test_each_step_imports_only_from_earlier_ones():
@@ -14,6 +9,6 @@ def test_each_step_imports_only_from_earlier_ones():
         step = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             ours = isinstance(node, ast.ImportFrom) and node.module.startswith("replication.")
-            if ours and STEPS.index(node.module.split(".")[1]) > STEPS.index(step):
+            if ours and STEPS.index(node.module.split(".")[1]) > (*STEPS, "__main__").index(step):
                 backwards.append((path.name, node.module))
     assert backwards == []

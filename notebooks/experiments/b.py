@@ -1,11 +1,3 @@
-# ---
-# jupyter:
-#   replication:
-#     needs: []
-#     reads: []
-#     quick: {samples: 8, fractions: [0.001, 0.01, 0.05, 0.1, 0.3, 0.5, 0.9, 0.99], sources: [0.01, 0.05]}
-# ---
-
 # %% [markdown]
 # # Experiment B: a synthetic population grown from a small sample
 #
@@ -13,37 +5,21 @@
 # The second experiment of {cite:t}`elliot2023` grows a full-sized synthetic population from such a sample, and asks whether *its* samples show the utility and risk that real ones would have.
 # Figures, tables and appendices keep the paper's numbers and letters; the rest are added here.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-samples = 100  # drawn at each fraction
-# fmt: off
-fractions = [0.001, 0.0025, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.1, 0.2, 0.3,
-             0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.96, 0.97, 0.98, 0.99]
-# fmt: on
-sources = [0.01, 0.02, 0.03, 0.04, 0.05]  # the fractions that the synthesiser sees
-method = "cart"  # the synthesiser
-margin = 0.02  # the largest bias that still counts as similar
-
-# %% tags=["hide-input"]
+# %%
 import pandas as pd
 
-from replication.chapters import Chapter, count, number, say
-from replication.narration import experiments as show
-from replication.narration.diagram import design_diagram
-from replication.narration.similarity import largest_gap
-from replication.reading.published import published
-from replication.reading.study import experiment_population
-from replication.scoring import score_release, score_samples, summarise
-from replication.scoring.samples import source_samples
-from replication.synthesis.methods import releases
+from replication import Chapter, Experiment, defaults, plots, published, say
 
-chapter = Chapter("b", data, study, synthetic, seed, quick, build)
-has_paper = chapter.has("sar1991")
+# %% tags=["parameters"]
+samples = defaults.samples  # drawn at each fraction
+fractions = defaults.fractions
+sources = defaults.sources  # the fractions that the synthesiser sees
+method = defaults.method  # the synthesiser
+margin = defaults.margin  # the largest bias that still counts as similar
+
+# %%
+chapter = Chapter.open("b", globals())
+page = chapter.page
 
 # %% [markdown]
 # ## The design
@@ -51,12 +27,12 @@ has_paper = chapter.has("sar1991")
 # The design is that of {doc}`Experiment A </notebooks/experiments/a>`, except that the synthesiser sees only a *source sample*.
 # The original population is kept back, to show what the right answer would have been.
 
-# %% tags=["hide-input"]
-chapter.figure(
-    design_diagram("Source\nsample"),
+# %% tags=["narrative"]
+page.figure(
+    plots.design_diagram("Source\nsample"),
     "design",
     "**Figure 2.** The data in Experiment B.",
-    alt="The original population gives a source sample, which gives a synthetic population. Both populations give samples, whose scores are compared.",
+    "The original population gives a source sample, which gives a synthetic population. Both populations give samples, whose scores are compared.",
     source="Diagram: no data",
 )
 
@@ -67,35 +43,32 @@ chapter.figure(
 # In the tables and figures, “From 1%” is the population grown from a 1% source sample.
 
 # %%
-population, design = experiment_population(chapter.people, chapter.study)
-seen = source_samples(population, sources, seed)
-grown = {
-    name: next(releases(sample, design, method, rows=len(population), seed=seed))
-    for name, sample in seen.items()
-}
-against_original = {
-    name: score_release(population, people, design) for name, people in grown.items()
-}
+original = chapter.population.for_experiments()
+seen = original.source_samples(sources)
+grown = {name: sample.synthesise(method, rows=len(original))[0] for name, sample in seen.items()}
+
+sizes = pd.DataFrame({"records": map(len, seen.values())}, list(seen))
+whole = pd.DataFrame(map(original.score, grown.values()), list(grown), list(plots.MEASURES))
+
+
+def beside(ours, name):
+    """Our rows, after the paper's if the data are in the SAR's layout."""
+    theirs = published(name)
+    theirs.index = "from_" + theirs.pop("source_pct").astype(str) + "pct"
+    here = "Here, on simulated data" if chapter.simulated else "Here"
+    if chapter.has("sar1991"):
+        ours = pd.concat({"As published, on the 1991 SAR": theirs, here: ours}, axis=1)
+    headings = plots.MEASURES | {"records": "Records"}
+    return ours.rename(index=plots.population_label, columns=headings).rename_axis("Population")
+
+
+sizes, whole = beside(sizes, "elliot-table1"), beside(whole, "elliot-table2")
 
 # %% tags=["narrative"]
-say(show.small_sources(len(population), sources))
-sizes = pd.DataFrame({"records": {name: len(sample) for name, sample in seen.items()}})
-whole = pd.DataFrame(against_original, index=list(show.MEASURES), dtype=float).T
-for mine, headings, digits, number_in_paper, caption in [
-    (sizes, {"records": "Records"}, ",.0f", 1, "The size of each source sample"),
-    (whole, show.MEASURES, ".3f", 2, "Each synthetic population, scored against the original"),
-]:
-    theirs = published(f"elliot-table{number_in_paper}")
-    theirs.index = "from_" + theirs.pop("source_pct").astype(str) + "pct"
-    table = pd.concat(show.beside(mine, theirs if has_paper else None, chapter.simulated), axis=1)
-    table = table.rename(index=show.population_label, columns=headings).rename_axis("Population")
-    if seen:
-        chapter.table(
-            table if has_paper else table.droplevel(0, axis=1),
-            f"table-{number_in_paper}",
-            f"**Table {number_in_paper}.** {caption}.",
-            digits,
-        )
+say("{{ words.small_sources(sources, seen) }}", sources=sources, seen=seen)
+if seen:
+    page.table(sizes, "table-1", "**Table 1.** The size of each source sample.", ",.0f")
+    page.table(whole, "table-2", "**Table 2.** Each synthetic population, against the original.")
 
 # %% [markdown]
 # ## Samples from each
@@ -103,31 +76,25 @@ for mine, headings, digits, number_in_paper, caption in [
 # Each population's samples are scored against that population, since the owner has no other.
 
 # %%
-scores = {
-    name: chapter.cached(score_samples, people, design, fractions, samples, seed)
-    for name, people in ({"original": population} | grown).items()
-}
-results = summarise(scores, method)
-chapter.save("experiment_b", results)
-
-# %% tags=["narrative"]
-say(show.unscored(results))
-panels = show.beside(results, show.printed("C", "D") if has_paper else None, chapter.simulated)
-say(show.reading_note(panels, chapter.simulated))
-
-# %% tags=["hide-input"]
+populations = {"original": original} | grown
+scores = {name: each.score_samples(fractions, samples) for name, each in populations.items()}
+experiment = Experiment(chapter, scores, method, appendices="CD")
+chapter.results.save("experiment_b", experiment.results)
 measures = ["utility", "marginal_tcap"]
-chapter.figure(
-    show.against_fraction(panels, measures),
+experiment.describe()
+
+# %%
+page.figure(
+    plots.against_fraction(experiment.panels, measures),
     "curves",
     "**Figure 5.** Utility and risk by sampling fraction, with bars of one standard deviation.",
-    alt="Mean utility and mean marginal TCAP against the sampling fraction, with a line for the original and for each synthetic population.",
+    "Mean utility and mean marginal TCAP against the sampling fraction, with a line for the original and for each synthetic population.",
 )
-chapter.figure(
-    show.ru_map(panels),
+page.figure(
+    plots.ru_map(experiment.panels),
     "ru-map",
     "**Figure 6.** The risk-utility (R-U) map. The labels give some of the sampling fractions.",
-    alt="Marginal TCAP against utility, with a line for the original and for each synthetic population.",
+    "Marginal TCAP against utility, with a line for the original and for each synthetic population.",
 )
 
 # %% [markdown]
@@ -135,48 +102,64 @@ chapter.figure(
 #
 # Curves can share a shape and still mislead an owner who reads a number from them.
 # The signed bias shows the gap itself, and the margin of Experiment A says whether it is small.
+# There is one comparison for each synthetic population at each fraction.
+
 
 # %%
-utility, risk = (largest_gap(results, measure, margin) for measure in measures)
+def overstated(risk):
+    """The largest bias is upwards and outside the margin, and three in four biases are upwards."""
+    if risk.similar is None:  # sampling noise could decide it
+        return None
+    return not risk.similar and risk.worst > 0 and risk.higher >= 0.75 * risk.cells
 
-# %% tags=["hide-input"]
-chapter.figure(
-    show.against_fraction(panels, measures, "_bias", margin),
-    "bias",
-    "Signed bias: the mean of the synthetic samples minus that of the original's. The grey band is the margin.",
-    alt=f"Bias against the sampling fraction, with a line for each synthetic population. {utility.sentence} {risk.sentence}",
+
+utility, risk = (experiment.gap(measure, margin) for measure in measures)
+found = {"utility": utility, "risk": risk, "overstated": overstated(risk)}
+chapter.results.conclude(
+    "A synthetic population grown from a small sample overstates the disclosure risk of releasing a sample.",
+    found["overstated"],
+    'higher in {{ risk.higher }} of {{ risk.cells }} comparisons; largest bias {{ risk.worst | number("+.3f") }}',
+    **found,
 )
 
 # %% tags=["narrative"]
-mostly_higher = risk.higher >= 0.75 * risk.cells
-overstates = None if risk.similar is None else not risk.similar and risk.worst > 0 and mostly_higher
-if not risk.cells:
-    answer = "These data give no risk to compare. " + show.small_sources(len(population), sources)
-elif overstates:
-    answer = "A population grown from a small sample overstates the risk of samples."
-else:
-    answer = {
-        True: "A population grown from a small sample gives the risk of samples to within the margin.",
-        False: "A population grown from a small sample misjudges the risk of samples.",
-        None: "These samples cannot settle whether the risk is biased.",
-    }[risk.similar]
-chapter.verdict(f"**{answer.strip()}**\n\n- {risk.sentence}\n- {utility.sentence}")
-chapter.conclude(
-    "A synthetic population grown from a small sample overstates the disclosure risk of releasing a sample.",
-    overstates,
-    f"higher in {risk.higher} of {risk.cells} comparisons; largest bias {number(risk.worst, '+.3f')}",
+page.figure(
+    plots.against_fraction(experiment.panels, measures, "_bias", margin),
+    "bias",
+    "Signed bias: the mean of the synthetic samples minus that of the original's. The grey band is the margin.",
+    "Bias against the sampling fraction, with a line for each synthetic population. {{ words.gap(utility) }} {{ words.gap(risk) }}",
+    **found,
+)
+chapter.verdict(
+    """
+{% if not risk.cells %}
+**These data give no risk to compare.** {{ words.small_sources(sources, seen) }}
+{% elif overstated %}
+**A population grown from a small sample overstates the risk of samples.**
+{% elif risk.similar %}
+**A population grown from a small sample gives the risk of samples to within the margin.**
+{% elif risk.similar is none %}
+**These samples cannot settle whether the risk is biased.**
+{% else %}
+**A population grown from a small sample misjudges the risk of samples.**
+{% endif %}
+
+- {{ words.gap(risk) }}
+- {{ words.gap(utility) }}
+""",
+    sources=sources,
+    seen=seen,
+    **found,
 )
 say(
-    "There is one comparison for each synthetic population at each fraction. Risk counts as "
-    "*overstated* if the largest bias is upwards and outside the margin, and at least three "
-    "quarters of the biases are upwards."
+    """
+{% if printed is not none %}
+{% set biases = printed.query("population != 'original'").marginal_tcap_bias %}
+In the paper's own tables, for the real SAR, risk is higher in {{ biases.gt(0).sum() }} of {{ biases | length | count("comparison") }}, by up to {{ biases.max() | number(".3f") }}.
+{% endif %}
+""",
+    printed=experiment.printed,
 )
-if has_paper:
-    biases = show.printed("D").query("population != 'original'").marginal_tcap_bias
-    say(
-        f"In the paper's own tables, for the real SAR, risk is higher in {(biases > 0).sum()} of "
-        f"{count(len(biases), 'comparison')}, by up to {biases.max():.3f}."
-    )
 
 # %% [markdown]
 # ## Appendices C and D: the errors and the numbers
@@ -184,17 +167,15 @@ if has_paper:
 # The control compares each original sample with the mean of the others.
 # It is the mean absolute error (MAE) that a perfect synthetic population would still have.
 
-# %% tags=["hide-input"]
-chapter.figure(
-    show.against_fraction(panels, measures, "_mae"),
+# %%
+page.figure(
+    plots.against_fraction(experiment.panels, measures, "_mae"),
     "mae",
     "**Appendices C and D.** Mean absolute error by sampling fraction, with bars of one standard deviation.",
-    alt="Mean absolute error of utility and of marginal TCAP against the sampling fraction, for each synthetic population and for the control.",
+    "Mean absolute error of utility and of marginal TCAP against the sampling fraction, for each synthetic population and for the control.",
 )
-for letter, measure in zip("CD", measures, strict=True):
-    for name, caption, digits, table in show.appendix(panels, [measure]):
-        caption = f"**Appendix {letter}.** {show.MEASURES[measure]}: {caption}."
-        chapter.table(table, f"appendix-{letter.lower()}-{name}", caption, digits, fold=True)
+experiment.tables("appendix-c", "**Appendix C.** Utility", ["utility"])
+experiment.tables("appendix-d", "**Appendix D.** Marginal TCAP", ["marginal_tcap"])
 
 # %% [markdown]
 # ## Limits

@@ -1,11 +1,3 @@
-# ---
-# jupyter:
-#   replication:
-#     needs: []
-#     reads: []
-#     quick: {samples: 8, fractions: [0.001, 0.01, 0.05, 0.1, 0.3, 0.5, 0.9, 0.99], sources: [0.01, 0.05]}
-# ---
-
 # %% [markdown]
 # # Experiment B2: keeping the source sample in the population
 #
@@ -13,47 +5,33 @@
 # {cite:t}`elliot2023` name this variant B2, but give no results for it.
 # This chapter runs it, with the exhibits of {doc}`Experiment B </notebooks/experiments/b>`, and asks whether keeping them changes the answer.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-samples = 100  # drawn at each fraction
-# fmt: off
-fractions = [0.001, 0.0025, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.1, 0.2, 0.3,
-             0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.96, 0.97, 0.98, 0.99]
-# fmt: on
-sources = [0.01, 0.02, 0.03, 0.04, 0.05]  # the fractions that the synthesiser sees
-method = "cart"  # the synthesiser
-margin = 0.02  # the largest bias that still counts as similar
-
-# %% tags=["hide-input"]
+# %%
 import pandas as pd
 
-from replication.chapters import Chapter, number, say
-from replication.narration import experiments as show
-from replication.narration.diagram import design_diagram
-from replication.narration.similarity import largest_gap
-from replication.reading.study import experiment_population
-from replication.scoring import score_release, score_samples, summarise
-from replication.scoring.samples import source_samples
-from replication.synthesis.methods import releases
+from replication import Chapter, Experiment, defaults, plots, say
 
-chapter = Chapter("b2", data, study, synthetic, seed, quick, build)
+# %% tags=["parameters"]
+samples = defaults.samples  # drawn at each fraction
+fractions = defaults.fractions
+sources = defaults.sources  # the fractions that the synthesiser sees
+method = defaults.method  # the synthesiser
+margin = defaults.margin  # the largest bias that still counts as similar
+
+# %%
+chapter = Chapter.open("b2", globals())
+page = chapter.page
 
 # %% [markdown]
 # ## The design
 #
 # The source sample is kept, and topped up with synthetic records to the size of the original.
 
-# %% tags=["hide-input"]
-chapter.figure(
-    design_diagram("Source\nsample", "keep, and top up"),
+# %% tags=["narrative"]
+page.figure(
+    plots.design_diagram("Source\nsample", "keep, and top up"),
     "design",
     "The data in Experiment B2.",
-    alt="The original population gives a source sample, which is topped up with synthetic records to make a population. Both populations give samples, whose scores are compared.",
+    "The original population gives a source sample, which is topped up with synthetic records to make a population. Both populations give samples, whose scores are compared.",
     source="Diagram: no data",
 )
 
@@ -63,32 +41,26 @@ chapter.figure(
 # The source samples and the synthetic records are those of Experiment B.
 # Each source sample takes the place of as many synthetic records, so the two experiments differ in nothing else.
 
+
 # %%
-population, design = experiment_population(chapter.people, chapter.study)
-seen = source_samples(population, sources, seed)
-grown = {
-    name: next(releases(sample, design, method, rows=len(population), seed=seed))
-    for name, sample in seen.items()
-}
-topped_up = {
-    name: pd.concat([sample, grown[name].iloc[len(sample) :]], ignore_index=True)
-    for name, sample in seen.items()
-}
+def top_up(sample, synthetic):
+    return pd.concat([sample, synthetic.iloc[len(sample) :]], ignore_index=True)
+
+
+original = chapter.population.for_experiments()
+seen = original.source_samples(sources)
+grown = {name: sample.synthesise(method, rows=len(original))[0] for name, sample in seen.items()}
+topped_up = {name: original.of(top_up(seen[name].people, grown[name].people)) for name in seen}
+
+names = pd.Index(map(plots.population_label, seen), name="Population")
+whole = pd.DataFrame(map(original.score, topped_up.values()), names, list(plots.MEASURES))
+whole = whole.rename(columns=plots.MEASURES)
+whole.insert(0, "Records kept", [len(sample) for sample in seen.values()])
 
 # %% tags=["narrative"]
-say(show.small_sources(len(population), sources))
-whole = {
-    show.population_label(name): {"Records kept": len(seen[name])}
-    | {title: scores[measure] for measure, title in show.MEASURES.items()}
-    for name, people in topped_up.items()
-    for scores in [score_release(population, people, design)]
-}
-if whole:
-    chapter.table(
-        pd.DataFrame.from_dict(whole, orient="index").rename_axis("Population"),
-        "populations",
-        "Each population, scored against the original, as in Tables 1 and 2 of Experiment B.",
-    )
+say("{{ words.small_sources(sources, seen) }}", sources=sources, seen=seen)
+if seen:
+    page.table(whole, "populations", "Each population, as in Tables 1 and 2 of Experiment B.")
 
 # %% [markdown]
 # ## Samples from each
@@ -97,96 +69,99 @@ if whole:
 
 
 # %%
-def experiment(populations):
-    scores = {
-        name: chapter.cached(score_samples, people, design, fractions, samples, seed)
-        for name, people in ({"original": population} | populations).items()
-    }
-    return summarise(scores, method)
+def sample_from(populations):
+    populations = {"original": original} | populations
+    scores = {name: each.score_samples(fractions, samples) for name, each in populations.items()}
+    return Experiment(chapter, scores, method)
 
 
-results, without = experiment(topped_up), experiment(grown)
-chapter.save("experiment_b2", results)
-
-# %% tags=["narrative"]
-say(show.unscored(results))
-
-# %% tags=["hide-input"]
+b2, b = sample_from(topped_up), sample_from(grown)
+chapter.results.save("experiment_b2", b2.results)
+both = {"B2: with the source sample": b2.results, "B: without it": b.results}
 measures = ["utility", "marginal_tcap"]
-alone = {"Experiment B2": results}
-both = {"B2: with the source sample": results, "B: without it": without}
-chapter.figure(
-    show.against_fraction(alone, measures),
+b2.describe()
+
+# %%
+page.figure(
+    plots.against_fraction(b2.panels, measures),
     "curves",
     "Utility and risk by sampling fraction, with bars of one standard deviation.",
-    alt="Mean utility and mean marginal TCAP against the sampling fraction, with a line for the original and for each topped-up population.",
+    "Mean utility and mean marginal TCAP against the sampling fraction, with a line for the original and for each topped-up population.",
 )
-chapter.figure(
-    show.ru_map(both),
+page.figure(
+    plots.ru_map(both),
     "ru-map",
     "The risk-utility (R-U) map, with and without the source sample.",
-    alt="Marginal TCAP against utility for each population, in Experiment B2 on the left and Experiment B on the right.",
+    "Marginal TCAP against utility for each population, in Experiment B2 on the left and Experiment B on the right.",
 )
 
 # %% [markdown]
 # ## Does the source sample help?
 #
 # The two experiments are compared population by population and fraction by fraction.
+# The records kept are only a part of a population, and the rest were made from them.
+
 
 # %%
-utility, risk = (largest_gap(results, measure, margin) for measure in measures)
-risk_without = largest_gap(without, "marginal_tcap", margin)
-change = (results.marginal_tcap - without.marginal_tcap)[results.population != "original"]
-gain = abs(risk_without.worst) - abs(risk.worst)
+def effect_on_bias(kept, dropped, margin):
+    """What keeping the sample does to the largest bias. A change within the margin is little."""
+    gain = abs(dropped) - abs(kept)
+    if pd.isna(gain):
+        return None
+    if abs(gain) <= margin:
+        return "makes little difference to"
+    return "reduces" if gain > 0 else "increases"
 
-# %% tags=["hide-input"]
-chapter.figure(
-    show.against_fraction(both, measures, "_bias", margin),
-    "bias",
-    "Signed bias, with and without the source sample. The grey band is the margin.",
-    alt="Bias in utility and in marginal TCAP against the sampling fraction, in Experiment B2 on the left and Experiment B on the right.",
+
+kept, dropped = (each.gap("marginal_tcap", margin).worst for each in (b2, b))
+effect = effect_on_bias(kept, dropped, margin)
+moved = (b2.results.marginal_tcap - b.results.marginal_tcap).abs().max()
+found = {"kept": kept, "dropped": dropped, "effect": effect, "moved": moved}
+chapter.results.conclude(
+    "When a population is grown from a sample, keeping that sample in it makes little difference to its error about disclosure risk.",
+    effect and effect == "makes little difference to",
+    'largest bias {{ kept | number("+.3f") }} with it, {{ dropped | number("+.3f") }} without',
+    **found,
 )
 
 # %% tags=["narrative"]
-little = None if pd.isna(gain) else bool(abs(gain) <= margin)
-if little is None:
-    answer = "**These data give no risk to compare.** " + show.small_sources(
-        len(population), sources
-    )
-else:
-    effect = "makes little difference to" if little else "reduces" if gain > 0 else "increases"
-    answer = (
-        f"**Keeping the source sample {effect} the bias in risk.**\n\n"
-        f"- The largest bias in marginal TCAP is {number(risk.worst, '+.3f')} with it and "
-        f"{number(risk_without.worst, '+.3f')} without.\n"
-        f"- The most that it moves marginal TCAP, in any population at any fraction, is {change.abs().max():.3f}."
-    )
-chapter.verdict(f"{answer}\n\n- {utility.sentence}")
-chapter.conclude(
-    "When a population is grown from a sample, keeping that sample in it makes little difference to its error about disclosure risk.",
-    little,
-    f"largest bias {number(risk.worst, '+.3f')} with it, {number(risk_without.worst, '+.3f')} without",
+page.figure(
+    plots.against_fraction(both, measures, "_bias", margin),
+    "bias",
+    "Signed bias, with and without the source sample. The grey band is the margin.",
+    "Bias in utility and in marginal TCAP against the sampling fraction, in Experiment B2 on the left and Experiment B on the right.",
 )
-say(
-    f"A change in the largest bias of no more than the margin, {margin:g}, counts as little. "
-    f"The records kept are at most {show.percent(max(sources))} of a population, "
-    "and the rest were made from them."
+chapter.verdict(
+    """
+{% if effect %}
+**Keeping the source sample {{ effect }} the bias in risk.**
+
+- The largest bias in marginal TCAP is {{ kept | number("+.3f") }} with it and {{ dropped | number("+.3f") }} without.
+- The most that it moves marginal TCAP, in any population at any fraction, is {{ moved | number(".3f") }}.
+{% else %}
+**These data give no risk to compare.** {{ words.small_sources(sources, seen) }}
+
+{% endif %}
+- {{ words.gap(utility) }}
+""",
+    utility=b2.gap("utility", margin),
+    sources=sources,
+    seen=seen,
+    **found,
 )
 
 # %% [markdown]
 # ## The errors and the numbers
 
-# %% tags=["hide-input"]
-chapter.figure(
-    show.against_fraction(alone, measures, "_mae"),
+# %%
+page.figure(
+    plots.against_fraction(b2.panels, measures, "_mae"),
     "mae",
     "Mean absolute error (MAE) by sampling fraction, with bars of one standard deviation. The control compares each original sample with the mean of the others.",
-    alt="Mean absolute error of utility and of marginal TCAP against the sampling fraction, for each topped-up population and for the control.",
+    "Mean absolute error of utility and of marginal TCAP against the sampling fraction, for each topped-up population and for the control.",
 )
-for measure in measures:
-    for name, caption, digits, table in show.appendix(alone, [measure]):
-        caption = f"{show.MEASURES[measure]}: {caption}."
-        chapter.table(table, f"{measure}-{name}", caption, digits, fold=True)
+b2.tables("utility", "Utility", ["utility"])
+b2.tables("marginal_tcap", "Marginal TCAP", ["marginal_tcap"])
 
 # %% [markdown]
 # ## Limits

@@ -2,7 +2,6 @@
 # jupyter:
 #   replication:
 #     needs: [sar1991]
-#     quick: {m: 3}
 # ---
 
 # %% [markdown]
@@ -12,36 +11,33 @@
 # {cite:t}`ballard1996` drew four figures of a group that is under one per cent of the SAR.
 # They test whether a synthesiser keeps the inner structure of a small population: its generations, marriages and geography.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-m = 10  # releases of each method
-methods = [
-    "cart-2020",
-    "cart-rates",
-    "bootstrap",
-    "independent",
-    "pram",
-    "suppression",
-    "pram+suppression",
-]
-thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
-
-# %% tags=["hide-input"]
+# %%
 import numpy as np
 import pandas as pd
 
-from replication.chapters import Chapter
-from replication.chapters.ratings import Rated
-from replication.estimation.tables import frequencies, percentages, regroup, tally
-from replication.narration.exhibits import bars, stacks
-from replication.rating.findings import ColumnGap, Exhibit, Finding, Group, RowGap
+from replication import (
+    Chapter,
+    ColumnGap,
+    Exhibit,
+    Finding,
+    Group,
+    Rated,
+    RowGap,
+    defaults,
+    frequencies,
+    percentages,
+    plots,
+    regroup,
+    tally,
+)
 
-chapter = Chapter("ballard_1996", data, study, synthetic, seed, quick, build)
+# %% tags=["parameters"]
+m = defaults.m  # releases of each method
+methods = defaults.methods
+thresholds = defaults.thresholds  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %%
+chapter = Chapter.open("ballard_1996", globals())
 
 # %% [markdown]
 # ## The analysis
@@ -112,7 +108,7 @@ def south_asian_zones(people):
 # These findings are model-labelled: a language model wrote them, before any release was seen.
 # There are ten, on generations, marriage and geography; each is set out under its figure.
 
-# %% tags=["hide-input"]
+# %%
 boys, men = Group("boys under 15", AGES[:3]), Group("men of 25 and over", AGES[5:])
 older, younger = Group("men of 45 and over", AGES[9:]), Group("younger males", AGES[:9])
 britain, india, pakistan = (Group(f"born in {place}", [place]) for place in BIRTHPLACES)
@@ -207,14 +203,14 @@ rated.verdict()
 # ### Generations
 
 # %% tags=["narrative"]
-rated.show("Figure 5.1", "Number of males", stacks)
+rated.show("Figure 5.1", "Number of males", plots.stacks)
 rated.narrate("Figure 5.1")
 
 # %% [markdown]
 # ### Marriage
 
 # %% tags=["narrative"]
-rated.show("Figure 5.2", "Number of females", stacks)
+rated.show("Figure 5.2", "Number of females", plots.stacks)
 rated.narrate("Figure 5.2")
 
 # %% [markdown]
@@ -224,14 +220,14 @@ rated.narrate("Figure 5.2")
 # Thirteen slices are hard to compare by eye, so we draw bars.
 
 # %% tags=["narrative"]
-rated.show("Figure 5.3", "Per cent of Pakistanis", bars, transpose=True)
+rated.show("Figure 5.3", "Per cent of Pakistanis", plots.bars, transpose=True)
 rated.narrate("Figure 5.3")
 
 # %% [markdown]
 # ### Three South Asian groups
 
 # %% tags=["narrative"]
-rated.show("Figure 5.4", "Number of people", stacks, transpose=True)
+rated.show("Figure 5.4", "Number of people", plots.stacks, transpose=True)
 rated.narrate("Figure 5.4")
 
 # %% [markdown]

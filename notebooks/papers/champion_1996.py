@@ -2,7 +2,6 @@
 # jupyter:
 #   replication:
 #     needs: [sar1991]
-#     quick: {m: 3}
 # ---
 
 # %% [markdown]
@@ -12,32 +11,27 @@
 # {cite:t}`champion1996` answered with one table: the distance moved in the year before the census, for each of ten groups.
 # It is the best-documented case in the book, because {cite:t}`taub2020` say which conclusions they checked and which one their synthetic data lost.
 
+# %%
+from replication import (
+    Chapter,
+    Exhibit,
+    Finding,
+    Group,
+    Rated,
+    RowGap,
+    defaults,
+    percentages,
+    regroup,
+    tally,
+)
+
 # %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-m = 10  # releases of each method
-methods = [
-    "cart-2020",
-    "cart-rates",
-    "bootstrap",
-    "independent",
-    "pram",
-    "suppression",
-    "pram+suppression",
-]
-thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+m = defaults.m  # releases of each method
+methods = defaults.methods
+thresholds = defaults.thresholds  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
 
-# %% tags=["hide-input"]
-from replication.chapters import Chapter
-from replication.chapters.ratings import Rated
-from replication.estimation.tables import percentages, regroup, tally
-from replication.rating.findings import STATED_2020, Exhibit, Finding, Group, RowGap
-
-chapter = Chapter("champion_1996", data, study, synthetic, seed, quick, build)
+# %%
+chapter = Chapter.open("champion_1996", globals())
 
 # %% [markdown]
 # ## The analysis
@@ -78,24 +72,25 @@ not_black = Group("other movers", black.codes, outside=True)
 chinese = Group("Chinese movers", [8])
 not_chinese = Group("other minority movers", [2, 3, 4, 5, 6, 7, 9, 10])
 
+STATED = "stated in the 2020 paper"
 findings = [
     Finding(
         "White movers go a long way more often than minority movers do.",
         RowGap(long, white, minorities),
         "headline",
-        STATED_2020,
+        STATED,
     ),
     Finding(
         "The Black groups make the fewest moves of 200 km or more.",
         RowGap(longest, not_black, black),
         "headline",
-        STATED_2020,
+        STATED,
     ),
     Finding(
         "Moves of 200 km or more are commoner for the Chinese than for other minorities.",
         RowGap(longest, chinese, not_chinese),
         "supporting",
-        STATED_2020,
+        STATED,
     ),
 ]
 table = Exhibit("Table 4.7", "Distance moved, by ethnic group", distance_moved, findings)

@@ -2,7 +2,6 @@
 # jupyter:
 #   replication:
 #     needs: [sar1991]
-#     quick: {m: 3}
 # ---
 
 # %% [markdown]
@@ -13,34 +12,18 @@
 # Their Table 5 holds two probit models, one for each sex.
 # The models test whether a synthesiser keeps an adjusted effect within one region.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-m = 10  # releases of each method
-methods = [
-    "cart-2020",
-    "cart-rates",
-    "bootstrap",
-    "independent",
-    "pram",
-    "suppression",
-    "pram+suppression",
-]
-thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
-
-# %% tags=["hide-input"]
+# %%
 import pandas as pd
 
-from replication.chapters import Chapter
-from replication.chapters.ratings import Rated
-from replication.estimation.regression import regression
-from replication.rating.findings import STATED_ABSTRACT, Exhibit, Finding, Terms
+from replication import Chapter, Exhibit, Finding, Rated, Terms, defaults, regression
 
-chapter = Chapter("drinkwater_1997", data, study, synthetic, seed, quick, build)
+# %% tags=["parameters"]
+m = defaults.m  # releases of each method
+methods = defaults.methods
+thresholds = defaults.thresholds  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %%
+chapter = Chapter.open("drinkwater_1997", globals())
 
 # %% [markdown]
 # ## The analysis
@@ -128,7 +111,7 @@ findings = [
         "Other things being equal, Welsh speakers are less often unemployed.",
         Terms("no Welsh against speakers", dict.fromkeys(SPEAKERS, -1 / 3)),
         "headline",
-        STATED_ABSTRACT,
+        "stated in the original's abstract",
     ),
     Finding(
         "Those who speak, read and write Welsh are less often unemployed.",

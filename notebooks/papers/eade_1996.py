@@ -2,7 +2,6 @@
 # jupyter:
 #   replication:
 #     needs: [sar1991]
-#     quick: {m: 3}
 # ---
 
 # %% [markdown]
@@ -13,34 +12,28 @@
 # The tables cover more than half the SAR, but the question is about one of their smallest rows.
 # {cite:t}`taub2020` use this paper to show that a good average score can hide the loss of an author's main point.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-m = 10  # releases of each method
-methods = [
-    "cart-2020",
-    "cart-rates",
-    "bootstrap",
-    "independent",
-    "pram",
-    "suppression",
-    "pram+suppression",
-]
-thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
-
-# %% tags=["hide-input"]
+# %%
 import pandas as pd
 
-from replication.chapters import Chapter
-from replication.chapters.ratings import Rated
-from replication.estimation.tables import percentages, tally
-from replication.rating.findings import Exhibit, Finding, Group, RowGap
+from replication import (
+    Chapter,
+    Exhibit,
+    Finding,
+    Group,
+    Rated,
+    RowGap,
+    defaults,
+    percentages,
+    tally,
+)
 
-chapter = Chapter("eade_1996", data, study, synthetic, seed, quick, build)
+# %% tags=["parameters"]
+m = defaults.m  # releases of each method
+methods = defaults.methods
+thresholds = defaults.thresholds  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %%
+chapter = Chapter.open("eade_1996", globals())
 
 # %% [markdown]
 # ## The analysis

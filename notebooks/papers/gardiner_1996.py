@@ -2,7 +2,6 @@
 # jupyter:
 #   replication:
 #     needs: [sar1991]
-#     quick: {m: 3}
 # ---
 
 # %% [markdown]
@@ -13,37 +12,20 @@
 # The relationships in it are unlikely to be peculiar to Sheffield, so a synthesiser may learn them from the whole country.
 # That makes it a useful contrast with the chapters about small groups.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-m = 10  # releases of each method
-methods = [
-    "cart-2020",
-    "cart-rates",
-    "bootstrap",
-    "independent",
-    "pram",
-    "suppression",
-    "pram+suppression",
-]
-thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
-
-# %% tags=["hide-input"]
+# %%
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 
-from replication.chapters import Chapter, say
-from replication.chapters.ratings import Rated
-from replication.estimation.regression import regression
-from replication.narration.findings import method_name
-from replication.rating.findings import Exhibit, Finding, Terms
+from replication import Chapter, Exhibit, Finding, Rated, Terms, defaults, regression, say
 
-chapter = Chapter("gardiner_1996", data, study, synthetic, seed, quick, build)
+# %% tags=["parameters"]
+m = defaults.m  # releases of each method
+methods = defaults.methods
+thresholds = defaults.thresholds  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %%
+chapter = Chapter.open("gardiner_1996", globals())
 
 # %% [markdown]
 # ## The analysis
@@ -137,16 +119,21 @@ rated.verdict()
 # %% tags=["narrative"]
 rated.show("Table 4", "Coefficient, in log odds")
 
+# %%
+owners = rated.estimates.query("row == 'Owner-occupier'").set_index("method").value
+odds = np.exp(owners[["original", rated.featured[0]]])
+
 # %% tags=["narrative"]
-owners = rated.estimates[rated.estimates.row == "Owner-occupier"].set_index("method").value
-lead = rated.featured[0]
-if owners.reindex(["original", lead]).notna().all():
-    say(
-        "Take two people who differ only in tenure. "
-        f"In the {'simulated ' * chapter.simulated}original, the owner's odds of having a "
-        f"car are {np.exp(owners['original']):.1f} times the tenant's; "
-        f"with {method_name(lead)} they are {np.exp(owners[lead]):.1f} times."
-    )
+say(
+    """
+{% if odds.notna().all() %}
+Take two people who differ only in tenure.
+In the {{ "simulated " if simulated else "" }}original, the owner's odds of having a car are {{ odds.original | number(".1f") }} times the tenant's; with {{ odds.index[1] | method }} they are {{ odds.iloc[1] | number(".1f") }} times.
+{% endif %}
+""",
+    odds=odds,
+    simulated=chapter.simulated,
+)
 rated.narrate("Table 4")
 
 # %% [markdown]

@@ -2,7 +2,6 @@
 # jupyter:
 #   replication:
 #     needs: [sar1991]
-#     quick: {m: 3}
 # ---
 
 # %% [markdown]
@@ -13,32 +12,27 @@
 # Cycling is a rare outcome, and each table cuts it finer than the last.
 # {cite:t}`taub2020` point out that one published rate rests on two cyclists, and argue that losing such a finding would not matter.
 
+# %%
+from replication import (
+    Chapter,
+    Exhibit,
+    Finding,
+    Group,
+    Rated,
+    RowGap,
+    Wording,
+    defaults,
+    percentages,
+    regroup,
+)
+
 # %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-m = 10  # releases of each method
-methods = [
-    "cart-2020",
-    "cart-rates",
-    "bootstrap",
-    "independent",
-    "pram",
-    "suppression",
-    "pram+suppression",
-]
-thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+m = defaults.m  # releases of each method
+methods = defaults.methods
+thresholds = defaults.thresholds  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
 
-# %% tags=["hide-input"]
-from replication.chapters import Chapter
-from replication.chapters.ratings import Rated
-from replication.estimation.tables import percentages, regroup
-from replication.rating.findings import Exhibit, Finding, Group, RowGap, Wording
-
-chapter = Chapter("gardiner_1997", data, study, synthetic, seed, quick, build)
+# %%
+chapter = Chapter.open("gardiner_1997", globals())
 
 # %% [markdown]
 # ## The analysis

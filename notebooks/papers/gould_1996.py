@@ -2,7 +2,6 @@
 # jupyter:
 #   replication:
 #     needs: [sar1991]
-#     quick: {m: 3}
 # ---
 
 # %% [markdown]
@@ -13,39 +12,21 @@
 # It is the only one of the nine analyses to estimate a variance: how much areas still differ once age, sex and ethnicity are allowed for.
 # The 2020 paper's tables date this work 2000, and its references 1996.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-m = 10  # releases of each method
-methods = [
-    "cart-2020",
-    "cart-rates",
-    "bootstrap",
-    "independent",
-    "pram",
-    "suppression",
-    "pram+suppression",
-]
-thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
-
-# %% tags=["hide-input"]
+# %%
 import itertools
 
 import numpy as np
 import pandas as pd
 
-from replication.chapters import Chapter, say
-from replication.chapters.ratings import Rated
-from replication.estimation.regression import GROUP_SD, regression
-from replication.estimation.tables import tally
-from replication.narration.findings import method_name
-from replication.rating.findings import Exhibit, Finding, Terms
+from replication import Chapter, Exhibit, Finding, Rated, Terms, defaults, regression, say, tally
 
-chapter = Chapter("gould_1996", data, study, synthetic, seed, quick, build)
+# %% tags=["parameters"]
+m = defaults.m  # releases of each method
+methods = defaults.methods
+thresholds = defaults.thresholds  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %%
+chapter = Chapter.open("gould_1996", globals())
 
 # %% [markdown]
 # ## The analysis
@@ -87,6 +68,7 @@ def illness(people):
 # These findings are model-labelled: a language model wrote them, before any release was seen.
 
 # %%
+GROUP_SD = "SD of the random intercepts"  # as `regression` names it
 findings = [
     Finding(
         "Illness rises steeply with age.",
@@ -130,17 +112,21 @@ rated.verdict()
 # %% tags=["narrative"]
 rated.show("Table 4 Model A", "Coefficient, in log odds")
 
-# %% tags=["narrative"]
+# %%
 sd = rated.estimates[rated.estimates.row == GROUP_SD].set_index("method").value
-lead = rated.featured[0]
-if sd.reindex(["original", lead]).notna().all():
-    say(
-        "Take two people who differ only in area: one area is a standard deviation above the "
-        f"average, and the other as far below. In the {'simulated ' * chapter.simulated}original, "
-        "the first person has "
-        f"{np.exp(2 * sd['original']):.2f} times the second's odds of illness; "
-        f"with {method_name(lead)}, {np.exp(2 * sd[lead]):.2f} times."
-    )
+odds = np.exp(2 * sd[["original", rated.featured[0]]])
+
+# %% tags=["narrative"]
+say(
+    """
+{% if odds.notna().all() %}
+Take two people who differ only in area: one area is a standard deviation above the average, and the other as far below.
+In the {{ "simulated " if simulated else "" }}original, the first person has {{ odds.original }} times the second's odds of illness; with {{ odds.index[1] | method }}, {{ odds.iloc[1] }} times.
+{% endif %}
+""",
+    odds=odds,
+    simulated=chapter.simulated,
+)
 rated.narrate("Table 4 Model A")
 
 # %% [markdown]

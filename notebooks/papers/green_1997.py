@@ -2,7 +2,6 @@
 # jupyter:
 #   replication:
 #     needs: [sar1991]
-#     quick: {m: 3}
 # ---
 
 # %% [markdown]
@@ -13,34 +12,18 @@
 # The six tables draw on much of the SAR, so the larger groups have narrow intervals, and even a slight bias lowers CIO.
 # The question here is whether such bias also changes what a reader would conclude.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-m = 10  # releases of each method
-methods = [
-    "cart-2020",
-    "cart-rates",
-    "bootstrap",
-    "independent",
-    "pram",
-    "suppression",
-    "pram+suppression",
-]
-thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
-
-# %% tags=["hide-input"]
+# %%
 from functools import partial
 
-from replication.chapters import Chapter
-from replication.chapters.ratings import Rated
-from replication.estimation.tables import percentages, regroup, tally
-from replication.rating.findings import Exhibit, Wording
+from replication import Chapter, Exhibit, Rated, Wording, defaults, percentages, regroup, tally
 
-chapter = Chapter("green_1997", data, study, synthetic, seed, quick, build)
+# %% tags=["parameters"]
+m = defaults.m  # releases of each method
+methods = defaults.methods
+thresholds = defaults.thresholds  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %%
+chapter = Chapter.open("green_1997", globals())
 
 # %% [markdown]
 # ## The analysis

@@ -2,7 +2,6 @@
 # jupyter:
 #   replication:
 #     needs: [sar1991]
-#     quick: {m: 3}
 # ---
 
 # %% [markdown]
@@ -12,35 +11,28 @@
 # {cite:t}`leventhal1994` profiled that group against seven characteristics, one at a time.
 # The target is defined by four variables at once, but it is not tiny, and each chart asks only a broad question of it.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-m = 10  # releases of each method
-methods = [
-    "cart-2020",
-    "cart-rates",
-    "bootstrap",
-    "independent",
-    "pram",
-    "suppression",
-    "pram+suppression",
-]
-thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
-
-# %% tags=["hide-input"]
+# %%
 from functools import partial
 
-from replication.chapters import Chapter
-from replication.chapters.ratings import Rated
-from replication.estimation.tables import index_numbers, regroup, tally
-from replication.narration.exhibits import bars
-from replication.rating.findings import Exhibit, Wording
+from replication import (
+    Chapter,
+    Exhibit,
+    Rated,
+    Wording,
+    defaults,
+    index_numbers,
+    plots,
+    regroup,
+    tally,
+)
 
-chapter = Chapter("leventhal_1994", data, study, synthetic, seed, quick, build)
+# %% tags=["parameters"]
+m = defaults.m  # releases of each method
+methods = defaults.methods
+thresholds = defaults.thresholds  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %%
+chapter = Chapter.open("leventhal_1994", globals())
 
 # %% [markdown]
 # ## The analysis
@@ -111,49 +103,49 @@ rated.verdict()
 # ### Region
 
 # %% tags=["narrative"]
-rated.show("Figure 1", "Index (everyone = 100)", bars, baseline=100)
+rated.show("Figure 1", "Index (everyone = 100)", plots.bars, baseline=100)
 rated.narrate("Figure 1")
 
 # %% [markdown]
 # ### Marital status
 
 # %% tags=["narrative"]
-rated.show("Figure 2", "Index (everyone = 100)", bars, baseline=100)
+rated.show("Figure 2", "Index (everyone = 100)", plots.bars, baseline=100)
 rated.narrate("Figure 2")
 
 # %% [markdown]
 # ### Ethnic group
 
 # %% tags=["narrative"]
-rated.show("Figure 3", "Index (everyone = 100)", bars, baseline=100)
+rated.show("Figure 3", "Index (everyone = 100)", plots.bars, baseline=100)
 rated.narrate("Figure 3")
 
 # %% [markdown]
 # ### Social class
 
 # %% tags=["narrative"]
-rated.show("Figure 4", "Index (everyone = 100)", bars, baseline=100)
+rated.show("Figure 4", "Index (everyone = 100)", plots.bars, baseline=100)
 rated.narrate("Figure 4")
 
 # %% [markdown]
 # ### Socio-economic group
 
 # %% tags=["narrative"]
-rated.show("Figure 5", "Index (everyone = 100)", bars, baseline=100)
+rated.show("Figure 5", "Index (everyone = 100)", plots.bars, baseline=100)
 rated.narrate("Figure 5")
 
 # %% [markdown]
 # ### Central heating
 
 # %% tags=["narrative"]
-rated.show("Figure 6", "Index (everyone = 100)", bars, baseline=100)
+rated.show("Figure 6", "Index (everyone = 100)", plots.bars, baseline=100)
 rated.narrate("Figure 6")
 
 # %% [markdown]
 # ### Cars
 
 # %% tags=["narrative"]
-rated.show("Figure 7", "Index (everyone = 100)", bars, baseline=100)
+rated.show("Figure 7", "Index (everyone = 100)", plots.bars, baseline=100)
 rated.narrate("Figure 7")
 
 # %% [markdown]

@@ -15,7 +15,7 @@ from replication.building.plan import Task, plan, sources
 from replication.building.stage import render
 from replication.cache import key, sha256
 from replication.chapters import store
-from replication.chapters.recorded import Results
+from replication.chapters.results import Recording
 from replication.chapters.run import OUTSIDE, Run
 from replication.errors import InputError
 from replication.reading.writing import write
@@ -55,7 +55,8 @@ def build(
             _check_same_book(run, tasks)
         # Read everything now, so that a bad file stops the build before any chapter runs.
         print(f"Data: {run.original.source.name}", file=sys.stderr)
-        run.releases(OUTSIDE, len(synthetic))
+        if synthetic:
+            run.releases(OUTSIDE, len(synthetic))
 
         reads = json.dumps({name: task.reads for name, task in tasks.items()})
         (store.work_folder(out) / "reads.json").write_text(reads, encoding="utf-8")
@@ -79,7 +80,7 @@ def _check_same_book(run: Run, tasks: Mapping[str, Task]) -> None:
     """`only` changes part of a book. With other inputs it would replace the whole."""
     if not (run.build / "results" / "manifest.json").exists():
         return
-    made = Results(run.build / "results").manifest
+    made = Recording(run.build / "results").manifest
     ours = {"synthetic": run.synthetic_hashes, "seed": run.seed, "quick": run.quick}
     others = made["parameters"].keys() - tasks.keys()
     if made["data"]["sha256"] != run.data_hash or (

@@ -78,10 +78,9 @@ def _chapter(
 
     source, name, started = task.source, task.source.name, time.perf_counter()
     folder = Path(tempfile.mkdtemp(dir=kernel.folder))
-    changed = {k: v for k, v in task.parameters.items() if v != source.defaults[k]}
-    assignment = {"name": name, "folder": str(folder), **workers}
+    assignment = {"name": name, "folder": str(folder), "hashes": run.hashes, **workers}
     try:
-        executed = kernel.run(source.notebook, common | changed, assignment, advance)
+        executed = kernel.run(source.notebook, common | task.parameters, assignment, advance)
     except PapermillExecutionError as error:
         raise BuildError(_failure(name, error, run.original.source.protected)) from None
     except DeadKernelError:
@@ -89,7 +88,7 @@ def _chapter(
 
     nbformat.write(executed, folder / "notebook.ipynb")
     seconds = round(time.perf_counter() - started, 1)
-    store.Record(
+    store.Stamp(
         source.path, source.title, task.key, run.key, task.parameters, task.settings, seconds
     ).write(folder)
     home = store.chapter_folder(run.build, name)

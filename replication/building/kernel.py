@@ -16,7 +16,7 @@ from jupyter_core.utils import ensure_event_loop, run_sync
 from nbformat import NotebookNode
 
 from replication.building.plan import assignments
-from replication.chapters.chapter import ASSIGNMENT
+from replication.chapters.run import ASSIGNMENT
 
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 

@@ -11,14 +11,12 @@ from typing import Any
 import jupytext
 import yaml
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from replication.cache import key, sha256
-from replication.chapters import store
+from replication.chapters import defaults, store
 from replication.chapters.run import Run
 from replication.errors import InputError, suggestion
-
-RUN_PARAMETERS = ("data", "study", "synthetic", "seed", "quick", "build")
-"""Every notebook has these. The build fills them in from its own options."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,9 @@ class Source:
 
     path: str
     notebook: NotebookNode
-    defaults: dict[str, Any]
+    parameters: dict[str, Any]
+    lighter: dict[str, Any]
+    """Values for a quick build."""
     header: dict[str, Any]
 
     @property
@@ -95,9 +95,8 @@ def plan(
     for name in (name for name in order if name in wanted):
         source = usable[name]
         changed = settings if name in named else kept[name].settings if name in kept else {}
-        changed = {k: v for k, v in changed.items() if k in source.defaults}
-        lighter = source.header.get("quick", {}) if run.quick else {}
-        parameters = source.defaults | lighter | changed
+        changed = {k: v for k, v in changed.items() if k in source.parameters}
+        parameters = source.parameters | (source.lighter if run.quick else {}) | changed
         files = sorted(f for pattern in source.header.get("files", []) for f in root.glob(pattern))
         stamp = key(
             run.key,
@@ -128,15 +127,26 @@ def _source(root: Path, path: str) -> Source:
     if not file.exists():
         raise InputError(f"_toc.yml lists {path}, but there is no {file.name} there.")
     notebook = jupytext.read(file)
+    header = dict(notebook.metadata.get("replication", {}))
     cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
+    if not cells:
+        cells = [new_code_cell(metadata={"tags": ["parameters"]})]
+        notebook.cells.insert(1, cells[0])
     try:
         (cell,) = cells
-        lines = assignments(cell.source)
-        defaults = {name: ast.literal_eval(line.value) for name, line in lines.items()}
-    except (ValueError, SyntaxError):
+        written = {name: ast.unparse(line.value) for name, line in assignments(cell.source).items()}
+        own = {name: _value(text) for name, text in written.items() if name not in defaults.RUN}
+    except (ValueError, SyntaxError, AttributeError):
         raise InputError(f"{path} needs one `parameters` cell, of plain values.") from None
-    own = {name: value for name, value in defaults.items() if name not in RUN_PARAMETERS}
-    return Source(path, notebook, own, dict(notebook.metadata.get("replication", {})))
+    lines = [f"{name} = {usual!r}" for name, usual in defaults.RUN.items() if name not in written]
+    cell.source = "\n".join([*lines, cell.source]).strip()
+    shared = {k: v for k, v in defaults.QUICK.items() if written.get(k) == f"defaults.{k}"}
+    return Source(path, notebook, own, shared | header.get("quick", {}), header)
+
+
+def _value(text: str) -> Any:
+    module, _, name = text.partition(".")
+    return getattr(defaults, name) if module == "defaults" else ast.literal_eval(text)
 
 
 def _named(name: str, notebooks: Mapping[str, Source], usable: Mapping[str, Source]) -> str:
@@ -161,14 +171,14 @@ def needs(source: Source) -> str:
 
 def _checked(settings: Mapping[str, Any], notebooks: Sequence[Source]) -> dict[str, Any]:
     """papermill only warns of a misspelt parameter, and accepts a value of any type."""
-    defaults = {name: value for source in notebooks for name, value in source.defaults.items()}
+    known = {name: value for source in notebooks for name, value in source.parameters.items()}
     checked = {}
     for name, value in settings.items():
-        if name in RUN_PARAMETERS:
+        if name in defaults.RUN:
             raise InputError(f"Give {name!r} as an option of the build, not with --set.")
-        if name not in defaults:
-            raise InputError(f"No chapter has a parameter {name!r}. {suggestion(name, defaults)}")
-        default = defaults[name]
+        if name not in known:
+            raise InputError(f"No chapter has a parameter {name!r}. {suggestion(name, known)}")
+        default = known[name]
         if isinstance(default, list):
             value = list(value) if isinstance(value, list | tuple) else [value]
         if not _alike(value, default):

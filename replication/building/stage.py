@@ -16,10 +16,9 @@ from nbformat.v4 import new_markdown_cell
 from sphinx.util.console import strip_colors
 
 from replication.building.plan import Source, Task, contents, needs
-from replication.chapters import store
+from replication.chapters import prose, store
 from replication.chapters.run import Run
 from replication.errors import BuildError
-from replication.narration.page import banner
 
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 
@@ -28,7 +27,7 @@ def render(
     root: Path, notebooks: Mapping[str, Source], tasks: Mapping[str, Task], run: Run, stage: Path
 ) -> Path:
     """Build the HTML under `stage`, and return its folder. Any warning is a failure."""
-    notice = banner(run.original.source, run.quick)
+    notice = _banner(run)
     shutil.copytree(root / "book", stage / "book")
     shutil.copy(root / "_config.yml", stage)
     shutil.copy(
@@ -51,7 +50,7 @@ def render(
                 stage / "sources" / f"{name}.py", (root / f"{source.path}.py").read_text("utf-8")
             )
             executed = nbformat.read(folder / "notebook.ipynb", as_version=4)
-            own = banner(run.original.source, run.quick, source.header.get("shows", ""))
+            own = _banner(run, source.header.get("shows", ""))
             staged = _page(executed, own, _parameters(tasks[name], run), source.path == toc["root"])
             _write(stage / f"{page}.ipynb", nbformat.writes(staged))
         else:
@@ -73,6 +72,11 @@ def render(
     return stage / "_build" / "html"
 
 
+def _banner(run: Run, shows: str = "") -> str:
+    """The line under every title, which says which data made the book."""
+    return str(prose.render("banner.md", source=run.original.source, quick=run.quick, shows=shows))
+
+
 def _page(notebook: NotebookNode, notice: str, parameters: str, is_root: bool) -> NotebookNode:
     """Computed Markdown becomes real Markdown, and the verdict moves under the title.
 
@@ -84,8 +88,8 @@ def _page(notebook: NotebookNode, notice: str, parameters: str, is_root: bool) -
     cells = [new_markdown_cell(opening)]
     for cell in rest:
         tags = cell.metadata.get("tags", [])
-        if "parameters" in tags and "narrative" not in tags:
-            cells.append(new_markdown_cell(parameters))
+        if "parameters" in tags:
+            cells += [] if is_root else [new_markdown_cell(parameters)]
         elif cell.cell_type != "code":
             cells.append(cell)
         else:

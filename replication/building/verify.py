@@ -7,18 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from replication.chapters import store
-from replication.chapters.recorded import (
-    ABSOLUTE,
-    RECORDED,
-    RELATIVE,
-    Results,
-    recording_of,
-    recordings,
-)
+from replication.chapters.results import RECORDED, Recording, recordings
 from replication.errors import InputError
 
 SHOWN_PER_TABLE = 10
+ABSOLUTE, RELATIVE = Recording.ABSOLUTE, Recording.RELATIVE
 
 
 @dataclass(frozen=True)
@@ -37,16 +30,16 @@ class Comparison:
 
 def verify(out: str | Path = "_build", recorded: Path = RECORDED) -> Comparison:
     """Hold a build to the recording made with the same data, study, seed and settings."""
-    built = _results(out)
-    if not (match := recording_of(built.manifest, recorded)):
-        commands = "".join(f"\n  {each.manifest['command']}" for each in recordings(recorded))
+    built, known = _results(out), recordings(recorded).values()
+    if not (match := next((each for each in known if each.matches(built.manifest)), None)):
+        commands = "".join(f"\n  {each.manifest['command']}" for each in known)
         raise InputError(
             f"Nothing is recorded for this build's data, seed and settings. Recorded:{commands}"
         )
     folder, writers = match.folder, match.manifest["tables"]
     moved = []
     for table, chapters in writers.items():
-        changes = _changes(folder / table, built.folder / table)
+        changes = _changes(match, built, Path(table).stem)
         heading = f"{table} (from {chapters[0]}{' and others' * (len(chapters) > 1)})"
         moved += [f"{heading}: {change}" for change in changes[:SHOWN_PER_TABLE]]
         if len(changes) > SHOWN_PER_TABLE:
@@ -60,24 +53,24 @@ def record(out: str | Path, name: str, recorded: Path = RECORDED) -> Path:
     if not name.replace("-", "_").isidentifier():
         raise InputError("Name the recording with letters, digits and hyphens.")
     folder.mkdir(parents=True, exist_ok=True)
-    if Results(folder) in recordings(recorded):
-        for table in Results(folder).manifest["tables"]:
+    if name in recordings(recorded):
+        for table in Recording(folder).manifest["tables"]:
             (folder / table).unlink(missing_ok=True)
     for file in [*built.manifest["tables"], "manifest.json"]:
         shutil.copy(built.folder / file, folder)
     return folder
 
 
-def _results(out: str | Path) -> Results:
+def _results(out: str | Path) -> Recording:
     if not (path := Path(out) / "results" / "manifest.json").exists():
         raise InputError(f"There is no {path}. Run `replication build` first.")
-    return Results(path.parent)
+    return Recording(path.parent)
 
 
-def _changes(recorded: Path, built: Path) -> list[str]:
-    if not built.exists():
+def _changes(recorded: Recording, built: Recording, table: str) -> list[str]:
+    if not (built.folder / f"{table}.csv").exists():
         return ["missing from the build"]
-    before, after = store.read_result(recorded), store.read_result(built)
+    before, after = recorded.read(table), built.read(table)
     if lost := [column for column in before if column not in after]:
         return [f"no column {', '.join(lost)}"]
     if len(before) != len(after):

@@ -1,6 +1,6 @@
-"""Step 8: what a notebook needs from the build: its data, its releases, a place for results."""
+"""What a notebook talks to: its people, its page and its results."""
 
 from replication.chapters.chapter import Chapter
-from replication.narration.prose import count, listing, number, say, text
+from replication.chapters.prose import say, text
 
-__all__ = ["Chapter", "count", "listing", "number", "say", "text"]
+__all__ = ["Chapter", "say", "text"]

@@ -7,29 +7,23 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from replication.chapters import narrative
 from replication.chapters.chapter import Chapter
+from replication.chapters.plots import exhibits as draw
+from replication.chapters.prose import say
 from replication.chapters.run import OUTSIDE
-from replication.errors import InputError, suggestion
-from replication.narration import exhibits as draw
-from replication.narration import severity as words
-from replication.narration.prose import count, listing, number, say, text
+from replication.chapters.tallies import scorecard
+from replication.errors import InputError
 from replication.rating.assessment import assess
 from replication.rating.findings import Exhibit
-from replication.rating.severity import FATES, NOT_RATED, Thresholds
+from replication.rating.severity import FATES, SEVERITY, Thresholds
 from replication.reading.published import published
-from replication.synthesis.methods import METHODS
+from replication.synthesis.methods import kind_of
 
-PAPERS_METHOD = "cart-2020"
-PRINTED = "published, on the real SAR"
-KEYS = {
-    draw.dots: "Lines are the original's 95% interval, and the range of a method's releases.",
-    draw.bars: "Each method's bar is the mean of its releases, and the line is their range.",
-    draw.stacks: "Each method's panel is the mean of its releases.",
-}
-CONTROLS = {
-    words.NOISE: " `bootstrap` only resamples the original.",
-    words.NO_ASSOCIATION: " `independent` destroys every association.",
-}
+KEYS = ["exhibit", "method", "imputation"]
+DIGITS = {"percentages": ".1f", "counts": ",.0f", "index": ".0f"}
+MOST_IN_FULL = 4
+"""With more exhibits than this, a narrative folds its supporting findings away."""
 
 
 class Rated:
@@ -48,38 +42,37 @@ class Rated:
         thresholds: Sequence[float] = (),
         printed_as: str | None = None,
     ) -> None:
-        names = chapter.methods(list(dict.fromkeys(methods)))
-        for name in names or [""]:
-            if name not in {*METHODS, OUTSIDE}:
-                raise InputError(f"There is no method {name!r}. {suggestion(name, METHODS)}")
         if len(thresholds) not in (0, 3) or not all(isinstance(t, Real) for t in thresholds):
             raise InputError("Give `thresholds` three numbers, such as [0.25, 0.5, 2], or none.")
-        kinds = {name: METHODS[name].kind if name in METHODS else "synthesiser" for name in names}
-        self.chapter, self.thresholds = chapter, Thresholds(*thresholds)
-        self.featured = [name for name in names if kinds[name] == "synthesiser"] or names[:1]
-        self.controls = [name for name in names if kinds[name] == "control"]
-        self.comparators = [name for name in names if kinds[name] == "comparator"]
+        yours = [OUTSIDE] if chapter.has(OUTSIDE) else []
+        names = yours + [name for name in methods if name != OUTSIDE]
+        self.kinds = {name: kind_of(name) for name in names or [""]}
+        self.featured = self._of_kind("synthesiser") or names[:1]
+        self.page, self.thresholds = chapter.page, Thresholds(*thresholds)
         self.assessment = assess(
             exhibits,
             chapter.people,
-            {name: chapter.releases(name, m) for name in names},
+            {name: chapter.releases(name, m) for name in self.kinds},
             chapter.study,
             thresholds=self.thresholds,
             protected=chapter.source.protected,
-            ordinary=self.comparators,
+            ordinary=self._of_kind("comparator"),
         )
         self.ratings, self.releases, self.findings, self.estimates = self.assessment
         self.printed = _printed(printed_as)
-        keys = ["exhibit", "method", "imputation"]
-        beside = self.printed.set_index(keys).add_prefix("published_")
-        ratings = self.ratings.join(beside, on=keys).assign(paper_title=title)
+        self.facts: dict[str, Any] = {"data": chapter.source.kind, "methods": self.featured}
+        self.facts["published"] = narrative.standings(self.printed)
+
+        beside = self.printed.set_index(KEYS).add_prefix("published_")
+        ratings = self.ratings.join(beside, on=KEYS).assign(paper_title=title)
         results = {"ratings": ratings, "releases": self.releases, "findings": self.findings}
         for table, frame in results.items():
-            chapter.save(table, frame.assign(paper=chapter.name)[["paper", *frame]])
+            chapter.results.save(table, frame.assign(paper=chapter.name)[["paper", *frame]])
 
     def verdict(self) -> None:
         """The answer that opens the page."""
-        self.chapter.verdict(f"{words.verdict(self.assessment, self.featured)}\n\n{self._beside()}")
+        facts = narrative.verdict_facts(self.assessment, self.featured)
+        self.page.verdict("verdict.md", **self.facts | facts)
 
     def show(
         self,
@@ -94,121 +87,56 @@ class Rated:
         shown = self.estimates.method.isin([draw.ORIGINAL, *self.featured])
         cells = self.estimates[shown & (self.estimates.exhibit == exhibit)]
         if cells.value.isna().all():
-            say(f"{text(exhibit)} has too few original records to show.")
+            say("{{ exhibit }} has too few original records to show.", exhibit=exhibit)
             return
         if transpose:
             cells = cells.rename(columns={"row": "column", "column": "row"})
         name = f"exhibit-{list(self.ratings.exhibit.unique()).index(exhibit) + 1}"
-        caption = f"**{text(exhibit)}.**"
-        if about.title.lower() != exhibit.lower():
-            caption += f" {text(about.title)}."
-        if pd.notna(about["size"]):
-            records = "simulated record" if self.chapter.simulated else "original record"
-            caption += f" It rests on {count(about['size'], records)}."
-        caption += f" {KEYS.get(plot, '')}"
-        if plot is draw.dots and cells.column.nunique() > 1:
-            caption += " Each panel has its own scale."
-        large = cells.row.nunique() > draw.MOST_ROWS or cells.column.nunique() > draw.MOST_COLUMNS
-        if large and plot is draw.dots:
-            caption += " Only the rows and columns that moved most are drawn."
-        if cells.hidden.any():
-            caption += " Small cells, and some that would reveal them, are hidden."
-        spec = {"percentages": ".1f", "counts": ",.0f", "index": ".0f"}.get(about.kind, ".3g")
-        alt = f"{about.title}: the original beside {listing(self.featured)}. The axis is “{unit}”. "
-        alt += draw.widest_gap(cells, self.featured[0], spec)
-        self.chapter.figure(plot(cells, unit, **options), name, caption, alt)
-        origin = ", from the simulation" * self.chapter.simulated
-        numbers = f"**{text(exhibit)}** in numbers{origin}. {text(unit)}; releases are pooled."
-        self.chapter.table(draw.side_by_side(cells), name, numbers, spec, fold=True)
+        digits = DIGITS.get(about.kind, ".3g")
+        facts = self.facts | {"about": about, "cells": cells, "unit": unit, "digits": digits}
+        facts |= {"plot": plot.__name__, "widest": _widest_gap(cells, self.featured[0])}
+        cut = cells.row.nunique() > draw.MOST_ROWS or cells.column.nunique() > draw.MOST_COLUMNS
+        figure = plot(cells, unit, **options)
+        self.page.figure(figure, name, "exhibit-caption.md", "exhibit-alt.md", cut=cut, **facts)
+        self.page.table(_side_by_side(cells), name, "exhibit-table.md", digits, True, **facts)
 
     def narrate(self, exhibit: str) -> None:
         """Which of one exhibit's conclusions an analyst would still reach."""
-        brief = self.ratings.exhibit.nunique() > 4
-        say(words.narrative(self.assessment, exhibit, self.featured, self.chapter.simulated, brief))
+        facts = narrative.exhibit_facts(self.assessment, exhibit, self.featured)
+        brief = self.ratings.exhibit.nunique() > MOST_IN_FULL
+        say("narrative.md", brief=brief, **self.facts | facts)
 
     def retention(self) -> None:
         """Every release of every finding, beside the controls."""
-        shown = self.findings.fate.isin(FATES) & ~self.findings.hidden
-        lead = words.harm_or_noise(self.findings, self.featured)
-        say(lead if shown.any() else f"{lead}\nThere is no counted finding that can be drawn.")
-        if not shown.any():
-            return
-        methods = list(dict.fromkeys(self.featured + self.controls))
-        singles = self.findings[shown & (self.findings.imputation == "single")]
-        median = singles.groupby("method").retention.median()
-        medians = (f"{number(median[method])} for {method}" for method in methods)
-        self.chapter.figure(
-            draw.retention(self.findings, methods, self.thresholds),
-            "retention",
-            "**How much of each finding a single release keeps.** Each mark is one release, and 1 "
-            "is the original. Headline findings are in bold; marks off the axis sit at its edge."
-            + " A release with no estimate has no mark, and counts as lost."
-            * bool(singles.retention[singles.method.isin(methods)].isna().any())
-            + "".join(CONTROLS.get(name, "") for name in self.controls),
-            "A row of marks for each finding and method, over bands for lost, changed and held. "
-            f"The median retention is {listing(medians)}.",
-        )
+        methods = list(dict.fromkeys(self.featured + self._of_kind("control")))
+        counted = self.findings[self.findings.fate.isin(FATES) & self.findings.method.isin(methods)]
+        singles, kept = counted.query("imputation == 'single' and ~hidden"), narrative.kept(counted)
+        failing = kept[~kept[methods[0]]] if len(kept) else kept
+        say("harm-or-noise.md", kept=kept, failing=failing, singles=singles, **self.facts)
+        if len(singles):
+            figure = draw.retention(singles, methods, self.thresholds)
+            medians = singles.groupby("method", sort=False).retention.median()
+            words = "retention-caption.md", "retention-alt.md"
+            self.page.figure(figure, "retention", *words, singles=singles, medians=medians)
 
     def scores(self) -> None:
         """Every method's rating, ROE and CIO, under the published ones if there are any."""
-        both = pd.concat([self.printed.assign(method=PRINTED), self.ratings])
-        several = self.ratings.exhibit.nunique() > 1
-        caption = "**Ratings and scores" + ", averaged over the exhibits" * several
-        caption += ".** “Single” scores each release and averages; “pooled” combines the releases "
-        caption += "first."
-        if self.ratings.cio_raab.notna().any():
-            caption += " CIO uses Raab's variance unless it says Reiter's."
-        self.chapter.table(draw.scorecard(both, ["method"]), "ratings", caption, ".2f")
-        say(self._remarks())
-        if several:
-            order = {name: place for place, name in enumerate(self.ratings.exhibit.unique())}
-            by_exhibit = both.sort_values("exhibit", key=lambda e: e.map(order), kind="stable")
-            table = draw.scorecard(by_exhibit, ["exhibit", "method"])
-            self.chapter.table(
-                table, "exhibits", "**Each exhibit's ratings and scores.**", ".2f", True
-            )
-        failed = self.ratings.query("imputation == 'single' and why != ''")
+        ratings, table = self.ratings, self.page.table
+        both = pd.concat([self.printed.assign(method="published, on the real SAR"), ratings])
+        table(scorecard(both, ["method"]), "ratings", "scores-caption.md", ".2f", ratings=ratings)
+        pooled = ratings[ratings.method == self.featured[0]].dropna(subset="fallbacks")
+        say("scores.md", comparators=self._of_kind("comparator"), pooled=pooled, **self.facts)
+        if ratings.exhibit.nunique() > 1:
+            each = scorecard(both, ["exhibit", "method"]).loc[ratings.exhibit.unique()]
+            table(each, "exhibits", "**Each exhibit's ratings and scores.**", ".2f", fold=True)
+        failed = ratings.query("imputation == 'single' and why != ''")
         if len(failed):
-            table = failed[["exhibit", "method", "estimated", "releases", "why"]]
+            failed = failed[["exhibit", "method", "estimated", "releases", "why"]]
             caption = "**Releases that did not give every estimate.** A missing estimate scores 0."
-            self.chapter.table(
-                table.rename(columns=str.capitalize), "unestimated", caption, fold=True
-            )
+            table(failed.rename(columns=str.capitalize), "unestimated", caption, fold=True)
 
-    def _beside(self) -> str:
-        """The published rating, and what may be made of any agreement with it."""
-        if self.printed.empty:
-            return ""
-        theirs = words.both_ways(self.printed, PAPERS_METHOD)
-        said = f"The 2020 paper's own judgement, on the real SAR, was {theirs}."
-        ours, single = (words.overall(r, PAPERS_METHOD) for r in (self.ratings, self.printed))
-        if self.chapter.source.kind != "sar":
-            return f"{said} Only the SAR itself could confirm or refute that."
-        if ours == NOT_RATED:
-            return said
-        outcome = "the same rating" if ours == single else f"a different rating, {ours},"
-        return f"{said} The rule gives {outcome} for single releases of `{PAPERS_METHOD}`."
-
-    def _remarks(self) -> str:
-        lines = []
-        if len(self.printed):
-            lines.append("The published ratings are the authors' judgement; ours come from a rule.")
-            if self.chapter.source.kind != "sar":
-                ours = "simulated" if self.chapter.simulated else "from an unverified file"
-                lines.append(f"Our rows are {ours}, so agreement would confirm nothing.")
-        if self.comparators:
-            names = listing(map(words.method_name, self.comparators), "or")
-            lines.append(
-                f"A comparator ({names}) gives one release, so its CIO uses the ordinary variance."
-            )
-        rows = self.ratings[self.ratings.method == self.featured[0]].dropna(subset="fallbacks")
-        if rows.cells.sum():
-            lines.append(
-                f"With {words.method_name(self.featured[0])}, Reiter's rule met a negative "
-                f"variance, and fell back, in {rows.fallbacks.sum():,.0f} of "
-                f"{count(rows.cells.sum(), 'estimate')}."
-            )
-        return "\n".join(lines)
+    def _of_kind(self, kind: str) -> list[str]:
+        return [name for name in self.kinds if self.kinds[name] == kind]
 
 
 def _printed(paper: str | None) -> pd.DataFrame:
@@ -218,7 +146,25 @@ def _printed(paper: str | None) -> pd.DataFrame:
     parts = [
         rows.filter(regex=f"_{end}$")
         .rename(columns=lambda name: name[:-3])
-        .assign(method=PAPERS_METHOD, imputation=imputation)
+        .assign(method="cart-2020", imputation=imputation)
         for end, imputation in (("si", "single"), ("mi", "multiple"))
     ]
-    return pd.concat(parts).reset_index()
+    return pd.concat(parts).reset_index().astype({"severity": SEVERITY})
+
+
+def _side_by_side(cells: pd.DataFrame) -> pd.DataFrame:
+    """The exhibit as a table, with each method under the original. One column puts them abreast."""
+    cells = cells.replace({"method": draw.NAMES})
+    values = cells.value.astype(object).mask(cells.hidden, "hidden").to_numpy()
+    ordered = [pd.Categorical(key, key.unique()) for key in (cells.row, cells.column, cells.method)]
+    table = pd.Series(values, pd.MultiIndex.from_arrays(ordered, names=["", None, "Data"]))
+    if cells.column.nunique() == 1:
+        return table.droplevel(1).unstack().rename_axis(columns=None)
+    return table.unstack(1)
+
+
+def _widest_gap(cells: pd.DataFrame, method: str) -> pd.DataFrame:
+    """The shown cell in which a method is furthest from the original, if there is one."""
+    values = cells.pivot_table("value", ["row", "column"], "method")
+    values = values.reindex(columns=[draw.ORIGINAL, method]).dropna()
+    return values.loc[(values[method] - values[draw.ORIGINAL]).abs().nlargest(1).index]

@@ -1,7 +1,7 @@
-"""One run's inputs, the keys that identify them, and the records cached under those keys."""
+"""One run's inputs, the keys that identify them, and the work cached under those keys."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,10 +17,11 @@ from replication.reading.study_file import load_study
 
 T = TypeVar("T")
 
+ASSIGNMENT = "REPLICATION_ASSIGNMENT"
+"""The build sets this for its kernels. Without it, a notebook is being run by hand."""
 DEFAULT_STUDY = "sar1991"
 QUICK_ROWS = 120_000
 """The size of the stand-in in a quick build."""
-
 OUTSIDE = "outside"
 """The method's name for releases that the user brings."""
 
@@ -32,7 +33,10 @@ class Original(NamedTuple):
 
 
 class Run:
-    """Reads what `build` has finished, and writes new work under `home`."""
+    """Reads what `build` has finished, and writes new work under `home`.
+
+    A build hashes its files once, and hands the `hashes` to its chapters.
+    """
 
     def __init__(
         self,
@@ -43,22 +47,21 @@ class Run:
         quick: bool,
         build: Path,
         home: Path,
+        hashes: Mapping[str, str] | None = None,
     ) -> None:
         self.data, self.study = Path(data) if data else None, study
         self.synthetic = [Path(path) for path in synthetic]
         self.seed, self.quick, self.build, self.home = seed, quick, build, home
-        self._study = load_study(study or DEFAULT_STUDY)
+        self._study, self._rows = load_study(study or DEFAULT_STUDY), QUICK_ROWS if quick else None
         if not self.data and self._study.layout != load_study(DEFAULT_STUDY).layout:
             raise InputError("This study needs --data: the stand-in is only in the SAR's layout.")
-        for path in filter(None, [self.data, *self.synthetic]):
-            if not path.exists():
-                raise InputError(f"There is no file or folder at {path}.")
-        self.data_hash = file_hash(self.data) if self.data else SIMULATED.sha256
-        origin = self.data_hash or ("stand-in", quick)
-        steps = code_key("data", "reading", "simulation", "synthesis")
-        self.records_key = key(origin, self._study, seed, steps)
-        self.synthetic_hashes = [file_hash(path) for path in self.synthetic]
-        self.key = key(self.records_key, self.synthetic_hashes, quick, code_key("."))
+        files = filter(None, [self.data, *self.synthetic])
+        self.hashes = hashes or {str(path): file_hash(path) for path in files}
+        self.data_hash = self.hashes.get(str(self.data), SIMULATED.sha256)
+        self.synthetic_hashes = [self.hashes[str(path)] for path in self.synthetic]
+        origin = self.data_hash or ("stand-in", self._rows)
+        self.records_key = key(origin, self._study, seed, code_key("synthesis"))
+        self.key = key(self.records_key, self.synthetic_hashes, quick, code_key("building"))
 
     @property
     def cache(self) -> Path:
@@ -68,7 +71,7 @@ class Run:
 
     @cached_property
     def original(self) -> Original:
-        return self.remember("original", "", self._load)
+        return self._remember("original", "", self._load)
 
     @property
     def features(self) -> set[str]:
@@ -84,45 +87,42 @@ class Run:
 
     def releases(self, method: str, m: int, **settings: Any) -> list[pd.DataFrame]:
         """Releases of the whole original, made once for all chapters and mapped from disk."""
+        people, study, _ = self.original
         if method == OUTSIDE:
-            return [self._outside(number) for number in range(len(self.synthetic))]
+            read = partial(read_releases, self.synthetic, people, study)
+            return self._remember(OUTSIDE, key(self.synthetic_hashes), read)
         stamp = key(method, m, settings)
 
         def draw() -> int:
             from replication.synthesis.methods import releases
 
-            people, study, _ = self.original
-            made = 0
-            for release in releases(people, study, method, m=m, seed=self.seed, **settings):
-                made += 1
-                cached(self.cache, f"release{made}", stamp, release.copy)
-            return made
+            made = releases(people, study, method, m=m, seed=self.seed, **settings)
+            for number, release in enumerate(made, start=1):
+                cached(self.cache, f"release{number}", stamp, lambda: release)  # noqa: B023
+            return number
 
         def lost() -> pd.DataFrame:
             raise InputError(f"Part of the cache is missing. Delete {self.cache} and run again.")
 
-        made = self.remember("draws", stamp, draw)
-        return [self.remember(f"release{n}", stamp, lost) for n in range(1, made + 1)]
+        made = self._remember("draws", stamp, draw)
+        return [self._remember(f"release{n}", stamp, lost) for n in range(1, made + 1)]
 
-    def remember(self, name: str, stamp: str, compute: Callable[[], T]) -> T:
+    def cached(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Call a function of this package once, until its arguments or the code below it change."""
+        step = function.__module__.split(".")[1]
+        stamp = key(function.__module__, arguments, code_key(step))
+        return self._remember(function.__name__, stamp, lambda: function(*arguments))
+
+    def _remember(self, name: str, stamp: str, compute: Callable[[], T]) -> T:
         finished = self.build / "cache" / self.records_key
         folder = finished if entry(finished, name, stamp).exists() else self.cache
         return cached(folder, name, stamp, compute)
 
-    def _outside(self, number: int) -> pd.DataFrame:
-        return self.remember(
-            f"{OUTSIDE}{number}", key(self.synthetic_hashes), lambda: self._read[number]
-        )
-
-    @cached_property
-    def _read(self) -> list[pd.DataFrame]:
-        return read_releases(self.synthetic, self.original.people, self.original.study)
-
     def _load(self) -> Original:
         if self.data:
             people, study = read_labelled(self.data, self._study)
-            return Original(people, study, identify(self.data, people, study))
+            return Original(people, study, identify(self.data_hash, people, study))
         from replication.simulation import standin
 
-        people = standin(rows=QUICK_ROWS if self.quick else None, seed=self.seed)
+        people = standin(rows=self._rows, seed=self.seed)
         return Original(read_labelled(people, self._study)[0], self._study, SIMULATED)

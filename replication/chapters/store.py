@@ -10,8 +10,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from replication.cache import NUMERICAL_LIBRARIES, PACKAGE
 from replication.chapters.run import Run
 
@@ -23,8 +21,8 @@ LIBRARIES = (*NUMERICAL_LIBRARIES, "matplotlib", "papermill", "jupyter-book")
 
 
 @dataclass(frozen=True)
-class Record:
-    """The stamp on a finished chapter."""
+class Stamp:
+    """What made a finished chapter."""
 
     path: str
     title: str
@@ -35,7 +33,7 @@ class Record:
     seconds: float
 
     def write(self, folder: Path) -> None:
-        (folder / "record.json").write_text(json.dumps(asdict(self)), encoding="utf-8")
+        (folder / "stamp.json").write_text(json.dumps(asdict(self)), encoding="utf-8")
 
 
 def work_folder(build: Path) -> Path:
@@ -46,22 +44,17 @@ def chapter_folder(build: Path, name: str) -> Path:
     return work_folder(build) / "chapters" / name
 
 
-def finished(build: Path, name: str) -> Record | None:
-    path = chapter_folder(build, name) / "record.json"
-    return Record(**json.loads(path.read_text(encoding="utf-8"))) if path.exists() else None
+def finished(build: Path, name: str) -> Stamp | None:
+    path = chapter_folder(build, name) / "stamp.json"
+    return Stamp(**json.loads(path.read_text(encoding="utf-8"))) if path.exists() else None
 
 
-def read_result(path: Path) -> pd.DataFrame:
-    """A result table. Only an empty cell is missing: "None" and "NA" can be labels."""
-    return pd.read_csv(path, keep_default_na=False, na_values=[""])
-
-
-def manifest(run: Run, records: dict[str, Record]) -> dict[str, Any]:
+def manifest(run: Run, stamps: dict[str, Stamp]) -> dict[str, Any]:
     """What made a build's results."""
     people, study, source = run.original
-    settings = {k: v for record in records.values() for k, v in record.settings.items()}
+    settings = {k: v for stamp in stamps.values() for k, v in stamp.settings.items()}
     tables = defaultdict(list)
-    for name in records:
+    for name in stamps:
         for path in (chapter_folder(run.build, name) / "results").glob("*.csv"):
             tables[path.name].append(name)
     return {
@@ -80,14 +73,14 @@ def manifest(run: Run, records: dict[str, Record]) -> dict[str, Any]:
         "quick": run.quick,
         "settings": settings,
         "tables": dict(sorted(tables.items())),
-        "parameters": {name: record.parameters for name, record in records.items()},
+        "parameters": {name: stamp.parameters for name, stamp in stamps.items()},
         "versions": {
             "replication": version("synthetic-census-replication"),
             "python": platform.python_version(),
             **{name: version(name) for name in LIBRARIES},
         },
         "hardware": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
-        "seconds": {name: record.seconds for name, record in records.items()},
+        "seconds": {name: stamp.seconds for name, stamp in stamps.items()},
     }
 
 

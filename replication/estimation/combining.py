@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 
-class Combined(NamedTuple):
+class Pooled(NamedTuple):
     """Each field has one entry for each estimate."""
 
     estimate: np.ndarray
@@ -27,9 +27,9 @@ class Combined(NamedTuple):
     """How many releases gave an estimate."""
 
 
-def combine(
+def pool(
     estimates: ArrayLike, variances: ArrayLike, size_ratio: float = 1.0, proper: bool = False
-) -> Combined:
+) -> Pooled:
     """Pool along the first axis, leaving out the releases in which an estimate is NaN.
 
     `size_ratio` is k/n, a release's records over the original's.
@@ -45,4 +45,4 @@ def combine(
         raab = within * (size_ratio + (1 + size_ratio * proper) / m)
     fell_back = (m > 0) & ~(raghunathan >= 0)
     reiter = np.where(fell_back, size_ratio * within, raghunathan)
-    return Combined(mean, within, between, raghunathan, reiter, raab, fell_back, m)
+    return Pooled(mean, within, between, raghunathan, reiter, raab, fell_back, m)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
-from replication.estimation.combining import combine
+from replication.estimation.combining import pool
 from replication.estimation.estimates import Estimates
 from replication.estimation.overlap import Z, interval_overlap, ratio_of_estimates
 from replication.estimation.regression import Model
@@ -22,8 +22,9 @@ from replication.rating.severity import (
     DEFAULT_THRESHOLDS,
     FATES,
     SEVERE,
+    SEVERITY,
     Thresholds,
-    average,
+    mean_severity,
     severity,
 )
 from replication.reading.study import SMALLEST_SHOWN, Study
@@ -103,6 +104,8 @@ def assess(
     tables["findings"] = tables["findings"].astype({"release": "Int64", "hidden": bool})
     sizes = tables["ratings"][["size", "smallest_group"]].astype("Int64")
     tables["ratings"][sizes.columns] = sizes.mask((sizes < SMALLEST_SHOWN) & protected)
+    for name in ("ratings", "releases"):
+        tables[name] = tables[name].astype({"severity": SEVERITY})
     return Assessment(**tables)
 
 
@@ -140,7 +143,7 @@ def _judge(
 
     singles: list[dict[str, Any]] = []
     for i in range(m):
-        alone = combine(values[[i]], variances[[i]], ratios[i], proper)
+        alone = pool(values[[i]], variances[[i]], ratios[i], proper)
         scores = _scores(truth, alone.estimate, cio_raab=alone.within if ordinary else alone.raab)
         singles.append(
             key | scores | {"release": i + 1, "severity": rating(i + 1), "estimated": complete[i]}
@@ -160,10 +163,10 @@ def _judge(
     }
     means = {name: np.mean([single[name] for single in singles]) for name in scores}
     ratings: list[dict] = [
-        shared | means | {"imputation": "single", "severity": average(severities)}
+        shared | means | {"imputation": "single", "severity": mean_severity(severities)}
     ]
 
-    pooled = combine(values, variances, ratios.mean(), proper)
+    pooled = pool(values, variances, ratios.mean(), proper)
     if m > 1:
         scores = _scores(truth, pooled.estimate, cio_raab=pooled.raab, cio_reiter=pooled.reiter)
         fallbacks = np.nan if truth.kind == "index" else pooled.fell_back[truth.scored].sum()

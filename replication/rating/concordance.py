@@ -29,12 +29,6 @@ class Concordance(NamedTuple):
             return "not distinguishable from chance"
         return "better than chance" if self.low > 0.5 else "worse than chance"
 
-    def __str__(self) -> str:
-        if not self.pairs:
-            return "no pairs, since the ratings do not differ"
-        interval = "" if np.isnan(self.low) else f"95% interval {self.low:.0%} to {self.high:.0%}; "
-        return f"{self.share:.0%} of pairs ({interval}{self.reading})"
-
 
 def concordance(rows: pd.DataFrame, score: str, cluster: str, within: str) -> Concordance:
     """Compare `score` with `severity` over the pairs of rows that agree on `within`.

@@ -1,7 +1,7 @@
 """What must not be shown of protected data: small cells, and whatever would give one back."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -45,6 +45,12 @@ def hide(original: Estimates, protected: bool, findings: Iterable[Finding] = ())
             cells[rows] = _complement(counts[rows], price[rows], cells[rows])
     rare_rows, rare_columns = (counts.sum(axis) < SMALLEST_SHOWN for axis in (1, 0))
     return Hidden(cells, rare_rows[:, None] | rare_columns)
+
+
+def blur_counts(counts: Any) -> Any:
+    """Hide the small counts of a Series or frame, and round the rest, so that no sum gives one."""
+    rounded = (counts / SMALLEST_SHOWN).round() * SMALLEST_SHOWN
+    return rounded.mask((counts > 0) & (counts < SMALLEST_SHOWN))
 
 
 def rests_on_hidden(finding: Finding, original: Estimates, hidden: Hidden) -> bool:

@@ -11,8 +11,6 @@ from replication.estimation.estimates import Estimates
 from replication.estimation.regression import Model
 from replication.estimation.tables import Table
 
-STATED_2020 = "stated in the 2020 paper"
-STATED_ABSTRACT = "stated in the original's abstract"
 OUR_READING = "this project's reading"
 SHARED_RULE = "chosen by the shared rule"
 STUDY_FILE = "stated in the study file"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from replication.estimation.combining import combine
+from replication.estimation.combining import pool
 from replication.estimation.estimates import Estimates
 from replication.rating.disclosure import Hidden, rests_on_hidden
 from replication.rating.findings import Finding, Measured
@@ -31,7 +31,7 @@ def follow(
     }
     if len(released) > 1:
         each = np.array(list(measures.values()))
-        measures[None] = Measured(*combine(each, np.zeros_like(each)).estimate)
+        measures[None] = Measured(*pool(each, np.zeros_like(each)).estimate)
     for release, measured in measures.items():
         retention = measured.contrast / truth.contrast if truth.contrast else np.nan
         always = {

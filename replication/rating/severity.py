@@ -12,6 +12,7 @@ from replication.estimation.overlap import Z
 
 RATINGS = NO_EFFECT, MODERATE, SEVERE = "No effect", "Moderate", "Severe"
 NOT_RATED = "Not rated"
+SEVERITY = pd.CategoricalDtype([NOT_RATED, *RATINGS], ordered=True)
 FATES = HOLDS, CHANGES, LOST = "holds", "changes in emphasis", "lost"
 TOO_WEAK, NOT_TRUE, NOT_ESTIMABLE = "too weak", "not true of these data", "not estimable"
 """The fates of findings that do not count, because the original does not support them."""
@@ -62,17 +63,20 @@ def severity(fate: Iterable[str], role: Iterable[str]) -> str:
     return NO_EFFECT if all(outcome == HOLDS for outcome, _ in counted) else MODERATE
 
 
-def average(ratings: Iterable[str]) -> str:
+def mean_severity(ratings: Iterable[str]) -> str:
     """The mean of ratings as 0, 1 and 2, with halves rounded up. "Not rated" is left out."""
-    scores = [RATINGS.index(rating) for rating in ratings if rating != NOT_RATED]
-    return RATINGS[int(sum(scores) / len(scores) + 0.5)] if scores else NOT_RATED
+    harm = _mean_harm(ratings)
+    return NOT_RATED if np.isnan(harm) else RATINGS[int(harm + 0.5)]
 
 
-def worst(ratings: Iterable[str]) -> str:
-    return max(ratings, key=(NOT_RATED, *RATINGS).index, default=NOT_RATED)
+def is_halfway(ratings: Iterable[str]) -> bool:
+    """Whether the rounding decides their mean."""
+    return _mean_harm(ratings) % 1 == 0.5
 
 
-def rerate(findings: pd.DataFrame, thresholds: Thresholds = DEFAULT_THRESHOLDS) -> pd.DataFrame:
+def rate_findings(
+    findings: pd.DataFrame, thresholds: Thresholds = DEFAULT_THRESHOLDS
+) -> pd.DataFrame:
     """Each exhibit's `severity` by method and imputation, from a saved table of findings.
 
     A hidden finding has no saved retention, so it keeps the fate that it was given.
@@ -85,5 +89,10 @@ def rerate(findings: pd.DataFrame, thresholds: Thresholds = DEFAULT_THRESHOLDS) 
     releases = findings.assign(release=findings.release.fillna(0))
     for key, rows in releases.groupby([*keys, "release"], sort=False).indices.items():
         ratings.setdefault(key[:-1], []).append(severity(fate[rows], role[rows]))
-    averages = [(*key, average(each)) for key, each in ratings.items()]
-    return pd.DataFrame(averages, columns=[*keys, "severity"])
+    averages = [(*key, mean_severity(each)) for key, each in ratings.items()]
+    return pd.DataFrame(averages, columns=[*keys, "severity"]).astype({"severity": SEVERITY})
+
+
+def _mean_harm(ratings: Iterable[str]) -> float:
+    harms = [RATINGS.index(rating) for rating in ratings if rating != NOT_RATED]
+    return sum(harms) / len(harms) if harms else np.nan

@@ -3,12 +3,13 @@
 import hashlib
 import tomllib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
 from replication import cache
-from replication.reading.files import Data, existing, folder_files, naming
+from replication.reading.files import existing, folder_files, naming
 from replication.reading.published import COUNTS, FOLDER
 from replication.reading.study import Study, select
 from replication.reading.study_file import parse_where
@@ -30,9 +31,8 @@ class Provenance:
 SIMULATED = Provenance("simulated", **SOURCES["simulated"], protected=False)
 
 
-def identify(data: Data, people: pd.DataFrame, study: Study) -> Provenance:
+def identify(digest: str, people: pd.DataFrame, study: Study) -> Provenance:
     """Open data are known by their hash and the SAR by its counts. All else is protected."""
-    digest = file_hash(data)
     for source in SOURCES["open"]:
         if source["sha256"] == digest:
             return Provenance("open", **source, protected=False)
@@ -68,11 +68,8 @@ def counts(people: pd.DataFrame, study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).astype({"identifies": bool})
 
 
-def file_hash(data: Data) -> str:
-    """The SHA-256 of a file, of a folder's data files and their names, or of a frame's cells."""
-    if isinstance(data, pd.DataFrame):
-        rows = pd.util.hash_pandas_object(data, index=False).to_numpy()
-        return hashlib.sha256(repr(list(data)).encode() + rows.tobytes()).hexdigest()
+def file_hash(data: str | Path) -> str:
+    """The SHA-256 of a file, or of a folder's data files and their names."""
     with naming(data, "The data"):
         path = existing(data)
     if not path.is_dir():

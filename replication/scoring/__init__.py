@@ -50,7 +50,7 @@ def score(
     """
     people, study = read_labelled(original, study)
     frames = read_releases(releases, people, study)
-    stamp = key(people, study, code_key("reading", "synthesis", "estimation", "scoring"))
+    stamp = key(people, study, code_key("scoring"))
     folder = user_cache_path("replication")
     curves = cached(folder, "sample-curves", stamp, partial(sample_curves, people, study))
     by_cart = {

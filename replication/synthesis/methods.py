@@ -103,6 +103,11 @@ def named(method: str) -> Method:
     return METHODS[method]
 
 
+def kind_of(method: str) -> str:
+    """Releases from outside count as a synthesiser's."""
+    return "synthesiser" if method == "outside" else named(method).kind
+
+
 def _custom(
     method: Custom, original: pd.DataFrame, study: Study, m: int, seed: int
 ) -> Iterator[pd.DataFrame]:

@@ -19,20 +19,15 @@ NOTEBOOK = """\
 # %% [markdown]
 # # The {name} chapter
 
+# %%
+import pandas as pd
+from replication import Chapter, say
+
 # %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
 {parameters}
 
 # %%
-import pandas as pd
-from replication.chapters import Chapter, say, text
-
-chapter = Chapter("{name}", data, study, synthetic, seed, quick, build)
+chapter = Chapter.open("{name}", globals())
 
 # %% tags=["narrative"]
 {body}
@@ -40,16 +35,16 @@ chapter = Chapter("{name}", data, study, synthetic, seed, quick, build)
 
 MEAN = """\
 ages = [release.age.mean() for release in chapter.releases("bootstrap", samples)]
-chapter.save("means", pd.DataFrame({"age": ages}))
+chapter.results.save("means", pd.DataFrame({"age": ages}))
 labels = ["<b>x</b>", "a|b", "$5 to $10", "{ref}`nowhere`", "=1+1"]
-chapter.table(pd.DataFrame({"label": labels}), "labels", "Labels")
-say("In prose: " + " ".join(map(text, labels)))
+chapter.page.table(pd.DataFrame({"label": labels}), "labels", "Labels")
+say("In prose:{% for label in labels %} {{ label }}{% endfor %}", labels=labels)
 chapter.verdict(f"There are {len(ages)} means.")
 """
 
 FRONT = """\
-means = chapter.read("means")
-chapter.save("total", pd.DataFrame({"means": [len(means)]}))
+means = chapter.results.read("means")
+chapter.results.save("total", pd.DataFrame({"means": [len(means)]}))
 say("See {doc}`/notebooks/mean` and {doc}`/notebooks/rated`.")
 """
 

@@ -10,8 +10,8 @@ import psutil
 MOMENTS = [
     "cache/*/original-*",
     "cache/*/release1-*",
-    ".work/chapters/mean/record.json",
-    ".work/chapters/index/record.json",
+    ".work/chapters/mean/stamp.json",
+    ".work/chapters/index/stamp.json",
     ".work/unfinished/stage/_build",
 ]
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from replication.estimation.combining import combine
+from replication.estimation.combining import pool
 
 
 def test_equations_1_to_6_on_a_worked_example():
-    pooled = combine([[1, 1], [2, 1.1], [3, 1.2]], [[0.5, 1], [0.5, 2], [0.5, 3]])
+    pooled = pool([[1, 1], [2, 1.1], [3, 1.2]], [[0.5, 1], [0.5, 2], [0.5, 3]])
     assert pooled.estimate == pytest.approx([2, 1.1])
     assert pooled.between == pytest.approx([1, 0.01])
     assert pooled.raghunathan == pytest.approx([4 / 3 - 0.5, 0.04 / 3 - 2])
@@ -15,12 +15,12 @@ def test_equations_1_to_6_on_a_worked_example():
 
 
 def test_one_release_of_twice_the_size_has_three_times_the_variance():
-    assert combine([0.4], [0.01], size_ratio=2).raab == pytest.approx(0.03)
-    assert combine([0.4], [0.01], size_ratio=2, proper=True).raab == pytest.approx(0.05)
+    assert pool([0.4], [0.01], size_ratio=2).raab == pytest.approx(0.03)
+    assert pool([0.4], [0.01], size_ratio=2, proper=True).raab == pytest.approx(0.05)
 
 
 def test_a_release_without_an_estimate_is_left_out_of_that_estimate_only():
-    pooled = combine([[1, 1, np.nan], [3, np.nan, np.nan]], np.ones((2, 3)))
+    pooled = pool([[1, 1, np.nan], [3, np.nan, np.nan]], np.ones((2, 3)))
     assert list(pooled.m) == [2, 1, 0]
     assert pooled.estimate == pytest.approx([2, 1, np.nan], nan_ok=True)
     assert pooled.raab == pytest.approx([1.5, 2, np.nan], nan_ok=True)
@@ -35,6 +35,6 @@ def test_raab_intervals_cover_95_per_cent_under_a_correct_synthesiser(m, k, prop
     if proper:
         fitted = random.binomial(n, fitted) / n
     released = random.binomial(k, fitted) / k
-    pooled = combine(released, released * (1 - released) / k, k / n, proper)
+    pooled = pool(released, released * (1 - released) / k, k / n, proper)
     covered = np.abs(pooled.estimate - truth) <= 1.96 * np.sqrt(pooled.raab)
     assert covered.mean() == pytest.approx(0.95, abs=0.01)

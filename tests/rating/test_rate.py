@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from replication import InputError, rate
-from replication.rating.severity import Thresholds, rerate
+from replication.rating.severity import Thresholds, rate_findings
 from replication.reading.study import ModelFinding, ModelSpec, Study, TableFinding, TableSpec
 
 TABLE = TableSpec("table", ("group",), "ill")
@@ -81,9 +81,15 @@ def test_any_callable_can_be_a_method_and_ratings_can_be_recomputed():
     original, lenient = people_of(a=(600, 400), b=(200, 800)), Thresholds(0.1, 0.2, 5)
     strict = rate(original, blur, STUDY, m=3)
     assert set(strict.ratings.method) == {"blur"}
-    assert set(strict.ratings.severity) == set(rerate(strict.findings).severity) == {"Moderate"}
+    assert (
+        set(strict.ratings.severity) == set(rate_findings(strict.findings).severity) == {"Moderate"}
+    )
     again = rate(original, blur, STUDY, m=3, thresholds=lenient).ratings
-    assert set(rerate(strict.findings, lenient).severity) == set(again.severity) == {"No effect"}
+    assert (
+        set(rate_findings(strict.findings, lenient).severity)
+        == set(again.severity)
+        == {"No effect"}
+    )
 
 
 def test_a_users_finding_counts_only_in_its_stated_direction():
@@ -117,7 +123,7 @@ def test_by_default_no_small_cell_or_rare_label_is_in_any_result_but_its_loss_co
     assert single(result).smallest_group.isna().all()
     hidden = result.findings[result.findings.hidden]
     assert hidden[["retention", "original", "released", "z", "group"]].isna().all(axis=None)
-    assert rerate(hidden).severity[0] == "Severe"
+    assert rate_findings(hidden).severity[0] == "Severe"
     table = result.estimates.query("exhibit == 'table'")
     assert set(table.row[table.value.notna()]) == {"a", "b"}
 

@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import proportions_ztest
 from replication.errors import InputError
 from replication.estimation.tables import percentages
 from replication.rating.findings import ColumnGap, Group, RowGap
-from replication.rating.severity import RATINGS, Thresholds, average, fates, severity, worst
+from replication.rating.severity import RATINGS, Thresholds, fates, mean_severity, severity
 from replication.reading.published import published
 
 A, B, C, D = (Group(name, [name]) for name in "ABCD")
@@ -36,7 +36,7 @@ def test_averaging_tables_3_and_4_gives_the_18_ratings_of_table_2():
     columns = ["severity_si", "severity_mi"]
     papers = published("taub-table2").set_index("study")[columns]
     assert papers.size == 18
-    assert exhibits.groupby("study")[columns].agg(average).to_dict() == papers.to_dict()
+    assert exhibits.groupby("study")[columns].agg(mean_severity).to_dict() == papers.to_dict()
 
 
 def test_fates_at_and_beside_each_threshold():
@@ -49,7 +49,7 @@ def test_a_finding_counts_only_if_the_original_supports_its_direction():
     found = list(fates(1, [1.95, -1, -5, np.nan]))
     assert found == ["too weak", "too weak", "not true of these data", "not estimable"]
     assert severity(found, ["headline"] * 4) == "Not rated"
-    assert average(["Not rated", "Severe"]) == worst(["Not rated", "Severe"]) == "Severe"
+    assert mean_severity(["Not rated", "Severe"]) == "Severe"
 
 
 def test_losing_a_supporting_finding_is_only_moderate():

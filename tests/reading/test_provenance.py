@@ -26,10 +26,10 @@ def _without_unused(column):
 def test_open_files_are_known_by_hash_and_one_change_protects_them(
     census, census_file, saved, name
 ):
-    found = identify(census_file(name), *census(name))
+    found = identify(file_hash(census_file(name)), *census(name))
     assert (found.kind, found.protected, bool(found.credit)) == ("open", False, True)
     changed = gzip.decompress(census_file(name).read_bytes()).replace(b",1,", b",2,", 1)
-    found = identify(saved(changed, "private.csv"), *census(name))
+    found = identify(file_hash(saved(changed, "private.csv")), *census(name))
     assert (found.kind, found.protected) == ("own", True)
     assert "private" not in found.name
     assert not SIMULATED.protected
@@ -56,7 +56,7 @@ def test_a_look_alike_download_reads_the_same_and_is_not_the_sar(
     for download in (file, root, tmp_path / "7210.zip"):
         people = read(download, SAR)
         assert people.equals(simulated)
-        found = identify(download, people, SAR)
+        found = identify(file_hash(download), people, SAR)
         assert (found.name, found.protected) == ("unverified, in the SAR's layout", True)
 
 
@@ -72,11 +72,11 @@ def test_the_sar_is_named_only_when_all_seven_counts_match(saved):
         }
     )
     assert counts(people, SAR).identifies.sum() == 7
-    found = identify(saved("x"), people, SAR)
+    found = identify(file_hash(saved("x")), people, SAR)
     assert (found.kind, found.protected) == ("sar", True)
-    assert identify(saved("x"), people, replace(SAR, layout="")).kind == "own"
+    assert identify(file_hash(saved("x")), people, replace(SAR, layout="")).kind == "own"
     people.loc[0, "CARS"] = np.nan
-    assert identify(saved("x"), people, SAR).kind == "unverified"
+    assert identify(file_hash(saved("x")), people, SAR).kind == "unverified"
 
 
 def test_hours_not_stated_count_as_missing(simulated):

@@ -119,4 +119,4 @@ def test_the_stand_in_is_not_identified_as_the_sar(standin, sar_study, counts, t
     assert (abs(identifying.found - identifying.published).iloc[1:4] > 20).all()
     path = tmp_path / "gb91ind.tab"
     path.write_text("Only the hash of this file is read.")
-    assert provenance.identify(path, standin, sar_study).kind == "unverified"
+    assert provenance.identify(provenance.file_hash(path), standin, sar_study).kind == "unverified"

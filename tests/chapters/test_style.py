@@ -1,7 +1,7 @@
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from replication.narration import style
+from replication.chapters.plots import style
 
 
 def test_a_label_with_two_dollar_signs_is_drawn_as_text_and_not_as_an_equation():

@@ -3,7 +3,7 @@
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
-from replication.narration import style
+from replication.chapters.plots import style
 
 
 def design_diagram(source: str | None = None, synthesis: str = "synthesise") -> Figure:

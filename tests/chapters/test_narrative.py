@@ -1,11 +1,13 @@
 import pandas as pd
 import pytest
 
+from replication.chapters import narrative
+from replication.chapters.prose import render
 from replication.estimation.regression import regression
 from replication.estimation.tables import percentages
-from replication.narration.severity import harm_or_noise, narrative, rounded_up, verdict
 from replication.rating.assessment import assess
 from replication.rating.findings import Exhibit, Finding, Group, RowGap
+from replication.rating.severity import is_halfway
 from replication.reading.study import Study
 
 METHODS = ["cart-2020"]
@@ -26,7 +28,20 @@ def assessed(released, resampled=(300, 300), original=300, sentence="Tenants are
 
 
 def story(assessment, simulated=False):
-    return narrative(assessment, "Table 1", METHODS, simulated, brief=False).replace("\\", "")
+    facts = narrative.exhibit_facts(assessment, "Table 1", METHODS)
+    data = "simulated" if simulated else "own"
+    return str(render("narrative.md", data=data, brief=False, **facts)).replace("\\", "")
+
+
+def verdict(assessment, methods):
+    facts = narrative.verdict_facts(assessment, methods)
+    return str(render("verdict.md", data="own", published={}, **facts))
+
+
+def harm_or_noise(findings, methods):
+    kept = narrative.kept(findings)
+    failing = kept[~kept[methods[0]]]
+    return render("harm-or-noise.md", kept=kept, failing=failing, singles=findings, methods=methods)
 
 
 @pytest.mark.parametrize(
@@ -35,8 +50,8 @@ def story(assessment, simulated=False):
         ((290, 310), ["**No effect**", "would still conclude:", "30.0% and 10.0%", "100% of its"]),
         ((200, 200), ["**Moderate**", "different emphasis", "20.0% and 10.0%", "50% of its"]),
         ((500, 500), ["**Moderate**", "200% of its"]),
-        ((50, 50), ["**Severe**", "no longer conclude", "reversed", "is lost in all 2 single"]),
-        ((150, 450), ["**Severe**", "Pooling the releases makes that No effect"]),
+        ((50, 50), ["**Severe**", "no longer conclude", "reversed", "it is lost in 2."]),
+        ((150, 450), ["Severe from single releases, and No effect when they are pooled"]),
     ],
 )
 def test_the_words_follow_the_numbers(released, phrases):
@@ -70,10 +85,10 @@ def test_an_exhibit_with_no_headline_says_that_it_cannot_be_severe():
     assert "no method can be" not in story(assessed((100,)))
 
 
-def test_only_an_exact_half_is_called_rounded_up():
-    assert rounded_up(pd.Series(["Severe", "Moderate", "Not rated"]))
-    assert not rounded_up(pd.Series(["Severe", "Severe", "Moderate"]))
-    assert not rounded_up(pd.Series(["Not rated"]))
+def test_only_an_exact_half_is_called_is_halfway():
+    assert is_halfway(pd.Series(["Severe", "Moderate", "Not rated"]))
+    assert not is_halfway(pd.Series(["Severe", "Severe", "Moderate"]))
+    assert not is_halfway(pd.Series(["Not rated"]))
 
 
 def test_a_weak_finding_is_shown_but_not_rated():

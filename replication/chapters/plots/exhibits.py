@@ -1,6 +1,7 @@
-"""Figures and tables of exhibits, drawn from an `Assessment` so that hidden cells stay hidden."""
+"""Figures of exhibits, drawn from an `Assessment` so that hidden cells stay hidden."""
 
 from collections.abc import Collection, Sequence
+from itertools import cycle
 from textwrap import fill, shorten
 
 import matplotlib.pyplot as plt
@@ -10,14 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from replication.narration import style
-from replication.narration.prose import number
-from replication.rating.severity import FATES, MODERATE, NO_EFFECT, SEVERE, Thresholds, average
+from replication.chapters.plots import style
+from replication.rating.severity import Thresholds
 
 ORIGINAL = "original"
 MOST_ROWS, MOST_COLUMNS, PANELS_ACROSS = 40, 12, 6
 LABEL_WIDTH, TWO_LINES = 52, 0.34  # characters, and inches for a label that wraps
-SCORES = {"roe": "ROE", "cio_raab": "CIO", "cio_reiter": "CIO, Reiter"}
+NAMES = {ORIGINAL: "Original", "outside": "Your synthetic data"}
 
 
 def dots(cells: pd.DataFrame, unit: str) -> Figure:
@@ -73,23 +73,18 @@ def stacks(cells: pd.DataFrame, unit: str) -> Figure:
     figure, axes = plt.subplots(1, len(methods), figsize=size, sharex=True, squeeze=False)
     colours = [style.BLUE, style.YELLOW, style.RED, style.INK, style.SKY, style.PURPLE, style.GREEN]
     for axis, (method, panel) in zip(axes[0], cells.groupby("method", sort=False), strict=True):
-        left = np.zeros(len(rows))
-        for order, (column, one) in enumerate(panel.groupby("column", sort=False)):
-            width, colour = one.value.fillna(0).to_numpy(), colours[order % len(colours)]
-            axis.barh(range(len(rows)), width, left=left, color=colour, label=column)
-            left += width
+        table = panel.pivot(index="row", columns="column", values="value")
+        style.stacked_bars(axis, table.loc[rows, panel.column.unique()], cycle(colours), False)
         axis.use_sticky_edges = False
-        axis.set_title(_look(method, 0)["label"])
+        axis.set_title(NAMES.get(method, method))
         axis.xaxis.set_major_locator(MaxNLocator(4))
         _label_rows(axis, rows, axis is axes[0, 0], panel.row[panel.hidden], "cells hidden")
     axes[0, 0].set_xlim(left=0)
     return _finish(figure, unit)
 
 
-def retention(findings: pd.DataFrame, methods: Sequence[str], thresholds: Thresholds) -> Figure:
+def retention(singles: pd.DataFrame, methods: Sequence[str], thresholds: Thresholds) -> Figure:
     """Every single release of every counted finding, against the bands of the severity rule."""
-    singles = findings[findings.fate.isin(FATES) & (findings.imputation == "single")]
-    singles = singles[~singles.hidden]
     place = singles.groupby(["exhibit", "finding"], sort=False).ngroup()
     each = singles[~place.duplicated()]
     roomy = len(each) <= 14
@@ -104,9 +99,9 @@ def retention(findings: pd.DataFrame, methods: Sequence[str], thresholds: Thresh
     figure, axis = plt.subplots(figsize=(style.WIDTH, height))
     left, right = -0.5, max(2, thresholds.holds_to + 0.25)
     edges = left, thresholds.lost_below, thresholds.holds_from, thresholds.holds_to, right
-    bands = ("lost", SEVERE), ("changes", MODERATE), ("holds", NO_EFFECT), ("changes", MODERATE)
-    for low, high, (word, rating) in zip(edges, edges[1:], bands, strict=False):
-        axis.axvspan(low, high, color=style.SEVERITY[rating], alpha=0.35, linewidth=0)
+    bands = ("lost", 2), ("changes", 1), ("holds", 0), ("changes", 1)
+    for low, high, (word, harm) in zip(edges, edges[1:], bands, strict=False):
+        axis.axvspan(low, high, color=style.HARM[harm], alpha=0.35, linewidth=0)
         axis.text((low + high) / 2, -0.55, word, ha="center", va="bottom", fontsize=8.5)
     for order, method in enumerate(methods):
         mine = singles.method == method
@@ -117,46 +112,6 @@ def retention(findings: pd.DataFrame, methods: Sequence[str], thresholds: Thresh
     for label, role in zip(axis.get_yticklabels(), each.role, strict=True):
         label.set_fontweight("bold" if role == "headline" else "normal")
     return _finish(figure, "Retention: the release's contrast over the original's")
-
-
-def side_by_side(cells: pd.DataFrame) -> pd.DataFrame:
-    """The exhibit as a table, with each method under the original. One column puts them abreast."""
-    cells = cells.assign(method=[_look(method, 0)["label"] for method in cells.method])
-    values = cells.value.astype(object).mask(cells.hidden, "hidden").to_numpy()
-    keys = ["row", "column", "method"]
-    ordered = [pd.Categorical(cells[key], cells[key].unique()) for key in keys]
-    table = pd.Series(values, pd.MultiIndex.from_arrays(ordered, names=["", None, "Data"]))
-    if cells.column.nunique() == 1:
-        return table.droplevel(1).unstack().rename_axis(columns=None)
-    return table.unstack(1)
-
-
-def widest_gap(cells: pd.DataFrame, method: str, spec: str) -> str:
-    """For a figure's alt text: the shown cell in which a method is furthest from the original."""
-    values = cells.groupby(["row", "column", "method"]).value.mean().unstack()
-    values = values.reindex(columns=[ORIGINAL, method]).dropna()
-    if values.empty:
-        return ""
-    row, column = cell = (values[method] - values[ORIGINAL]).abs().idxmax()
-    place = f"{row}, {column}" if cells.column.nunique() > 1 else row
-    before, after = (number(value, spec) for value in values.loc[cell])
-    return f"The widest gap for {method} is at {place}: {after}, against {before} in the original."
-
-
-def scorecard(ratings: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """Ratings and scores, averaged over exhibits within each value of `by`."""
-    rows = {}
-    for key, group in ratings.groupby(by, sort=False):
-        row = {}
-        for imputation, word in ("single", "Single"), ("multiple", "Pooled"):
-            part = group[group.imputation == imputation]
-            if len(part):
-                row[word, "Rating"] = average(part.severity)
-                row |= {(word, title): part[score].mean() for score, title in SCORES.items()}
-        rows[key] = row
-    table = pd.DataFrame(list(rows.values()), pd.MultiIndex.from_tuples(rows, names=by))
-    table.columns = pd.MultiIndex.from_tuples(table.columns)
-    return table.dropna(axis=1, how="all").rename_axis([name.capitalize() for name in by])
 
 
 def _shown(cells: pd.DataFrame, axis: str, most: int) -> pd.Index:
@@ -170,7 +125,7 @@ def _look(method: str, order: int) -> dict:
     return {
         "color": style.SERIES.get(method, style.PURPLE),
         "marker": style.MARKERS[order % len(style.MARKERS)],
-        "label": {ORIGINAL: "Original", "outside": "Your synthetic data"}.get(method, method),
+        "label": NAMES.get(method, method),
     }
 
 
@@ -199,8 +154,5 @@ def _label_rows(
 
 
 def _finish(figure: Figure, unit: str) -> Figure:
-    """The unit under the panels, and one legend over them."""
-    handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper right", ncols=6, handletextpad=0.4)
     figure.axes[-1 - len(figure.axes) // 2].set_xlabel(unit)
-    return figure
+    return style.with_legend(figure)

@@ -9,11 +9,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from replication.narration import page, prose
 
 import replication
 from replication.chapters import Chapter
 from replication.chapters.store import read_result
-from replication.narration import page, prose
 from replication.reading.published import published
 from replication.reading.writing import write
 from replication.workers import use_workers

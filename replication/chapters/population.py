@@ -1,0 +1,85 @@
+"""People together with their study, which is what the chapters draw from, synthesise and score."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from replication import scoring
+from replication.chapters.run import Run
+from replication.rating.assessment import Assessment, assess
+from replication.rating.findings import Exhibit
+from replication.rating.own import own_exhibits
+from replication.reading.study import Study, experiment_population
+from replication.scoring.equivalence import Curves
+from replication.scoring.samples import source_samples, take
+from replication.synthesis.methods import releases
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """Draws use the run's seed unless given another, and scores are cached for all chapters."""
+
+    people: pd.DataFrame = field(repr=False)
+    study: Study = field(repr=False)
+    run: Run = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.people)
+
+    def of(self, people: pd.DataFrame, study: Study | None = None) -> Population:
+        """Other people, under this study or another."""
+        return replace(self, people=people, study=study or self.study)
+
+    def for_experiments(self) -> Population:
+        """The 2023 paper's "original population", as the study file defines it."""
+        return self.of(*experiment_population(self.people, self.study))
+
+    def sample(self, size: int, seed: int | None = None) -> Population:
+        return self.of(take(self.people, size, self._seed(seed)))
+
+    def source_samples(self, fractions: Sequence[float], repeat: int = 0) -> dict[str, Population]:
+        """A sample to synthesise from at each fraction, named like `from_1pct`, if large enough."""
+        drawn = source_samples(self.people, fractions, self.run.seed, repeat)
+        return {name: self.of(people) for name, people in drawn.items()}
+
+    def synthesise(
+        self, method: str, m: int = 1, seed: int | None = None, **settings: Any
+    ) -> list[Population]:
+        """Raw releases, which may hold rare real values. `rows` is one of the settings."""
+        made = releases(self.people, self.study, method, m=m, seed=self._seed(seed), **settings)
+        return [self.of(people) for people in made]
+
+    def score(self, release: Population) -> dict[str, Any]:
+        """A release's utility and risk, against these people."""
+        return self.run.cached(scoring.score_release, self.people, release.people, self.study)
+
+    def score_risk(self, release: Population) -> dict[str, Any]:
+        return scoring.score_risk(self.people, release.people, self.study)
+
+    def score_samples(self, fractions: Sequence[float], samples: int) -> pd.DataFrame:
+        """A row of scores for each of `samples` samples at each fraction, against these people."""
+        arguments = self.people, self.study, fractions, samples, self.run.seed
+        return self.run.cached(scoring.score_samples, *arguments)
+
+    def risk_curve(self, fractions: Sequence[float]) -> pd.DataFrame:
+        """The expected TCAP of a sample at each fraction, by the closed form."""
+        return scoring.risk_curve(self.people, self.study, fractions)
+
+    def sample_curves(self) -> Curves:
+        return self.run.cached(scoring.sample_curves, self.people, self.study)
+
+    def exhibits(self) -> list[Exhibit]:
+        """The study file's tables and models."""
+        return own_exhibits(self.people, self.study)
+
+    def assess(self, methods: Mapping[str, Sequence[Population]], **options: Any) -> Assessment:
+        """Rate the study file's tables and models under each method's releases."""
+        frames = {name: [each.people for each in made] for name, made in methods.items()}
+        return assess(self.exhibits(), self.people, frames, self.study, **options)
+
+    def _seed(self, seed: int | None) -> int:
+        return self.run.seed if seed is None else seed

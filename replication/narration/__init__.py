@@ -1,1 +1,0 @@
-"""Step 7: results become sentences, tables and figures."""
