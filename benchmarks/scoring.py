@@ -23,9 +23,9 @@ from threadpoolctl import threadpool_limits
 
 import replication
 from replication.reading.published import published
-from replication.reading.study import Study, experiment_population
 from replication.scoring import score_risk, score_samples
 from replication.scoring.samples import sample_size, take
+from replication.study import Study, experiment_population
 from replication.workers import use_workers
 
 sys.path.append(str(Path(__file__).parents[1]))

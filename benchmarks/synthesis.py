@@ -21,7 +21,7 @@ import pandas as pd
 from peers import peer_python, report
 
 import replication
-from replication.reading.study import Study
+from replication.study import Study
 from replication.synthesis.methods import releases
 
 HERE = Path(__file__).parent

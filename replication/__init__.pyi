@@ -38,10 +38,10 @@ from .rating.severity import rate_findings as rate_findings
 from .reading.people import read as read
 from .reading.published import published as published
 from .reading.starter import starter as starter
-from .reading.study import SMALLEST_SHOWN as SMALLEST_SHOWN
-from .reading.study import Study as Study
 from .reading.study_file import load_study as load_study
 from .scoring import score as score
 from .simulation import standin as standin
+from .study import SMALLEST_SHOWN as SMALLEST_SHOWN
+from .study import Study as Study
 from .synthesis import synthesise as synthesise
 from .synthesis.methods import METHODS as METHODS

@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 import replication
-from replication.reading.study import experiment_population
 from replication.scoring import score_samples
+from replication.study import experiment_population
 from replication.workers import spread, use_workers
 
 

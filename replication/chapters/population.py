@@ -13,9 +13,9 @@ from replication.chapters.run import Run
 from replication.rating.assessment import Assessment, assess
 from replication.rating.findings import Exhibit
 from replication.rating.own import own_exhibits
-from replication.reading.study import Study, experiment_population
 from replication.scoring.equivalence import Curves
 from replication.scoring.samples import source_samples, take
+from replication.study import Study, experiment_population
 from replication.synthesis.methods import releases
 
 

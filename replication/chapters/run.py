@@ -12,8 +12,8 @@ from replication.errors import InputError
 from replication.reading.people import read_labelled
 from replication.reading.provenance import SIMULATED, Provenance, file_hash, identify
 from replication.reading.releases import read_releases
-from replication.reading.study import Study
 from replication.reading.study_file import load_study
+from replication.study import Study
 
 T = TypeVar("T")
 

@@ -9,7 +9,8 @@ from replication.estimation.cells import distinct
 from replication.estimation.overlap import interval_overlap
 from replication.estimation.tables import Table, percentages
 from replication.estimation.variables import as_categories, is_present, subset
-from replication.reading.study import Study, TableSpec
+from replication.study import Study
+from replication.study.analyses import TableSpec
 
 MOST_VALUES = 120
 """A numeric variable with more distinct values than an age has is tabulated in tenths."""

@@ -17,7 +17,9 @@ from replication.estimation.variables import (
     not_applicable,
     subset,
 )
-from replication.reading.study import SMALLEST_SHOWN, Code, ModelSpec, Study
+from replication.study import SMALLEST_SHOWN, Study
+from replication.study.analyses import ModelSpec
+from replication.study.fields import Code
 
 LARGEST_DESIGN = 100_000_000
 

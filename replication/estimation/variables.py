@@ -2,7 +2,9 @@
 
 import pandas as pd
 
-from replication.reading.study import Code, Study, Where, select
+from replication.study import Study
+from replication.study.analyses import Where, select
+from replication.study.fields import Code
 
 BLANK = ""
 """Stands for a blank in a table's index, where NaN would not equal itself."""

@@ -15,7 +15,7 @@ from replication.rating.assessment import Assessment, assess
 from replication.rating.findings import Exhibit
 from replication.rating.own import own_exhibits
 from replication.rating.severity import DEFAULT_THRESHOLDS, Thresholds
-from replication.reading.study import Study
+from replication.study import Study
 
 Release: TypeAlias = pd.DataFrame | Path | str
 

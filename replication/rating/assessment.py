@@ -27,7 +27,7 @@ from replication.rating.severity import (
     mean_severity,
     severity,
 )
-from replication.reading.study import SMALLEST_SHOWN, Study
+from replication.study import SMALLEST_SHOWN, Study
 
 MOST_REASONS = 3
 COLUMNS = {

@@ -9,7 +9,7 @@ from replication.estimation.estimates import Estimates
 from replication.estimation.regression import GROUP_SD, INTERCEPT, Model
 from replication.estimation.variables import labels, not_applicable
 from replication.rating.findings import SHARED_RULE, Exhibit, Finding, Group, RowGap, Terms, Wording
-from replication.reading.study import SMALLEST_SHOWN, Study
+from replication.study import SMALLEST_SHOWN, Study
 
 CLEAR_Z = 4
 MOST_FINDINGS = 5

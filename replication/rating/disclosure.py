@@ -10,7 +10,7 @@ from replication.estimation.estimates import Estimates
 from replication.estimation.regression import INTERCEPT
 from replication.estimation.tables import Table
 from replication.rating.findings import Finding, Group, Terms
-from replication.reading.study import SMALLEST_SHOWN
+from replication.study import SMALLEST_SHOWN
 
 
 class Hidden(NamedTuple):

@@ -6,7 +6,9 @@ from replication.errors import InputError
 from replication.estimation.own import table_of
 from replication.estimation.terms import model_of, terms_of
 from replication.rating.findings import STUDY_FILE, Exhibit, Finding, Group, RowGap, Terms
-from replication.reading.study import Code, ModelSpec, Study, TableSpec
+from replication.study import Study
+from replication.study.analyses import ModelSpec, TableSpec
+from replication.study.fields import Code
 
 
 def own_exhibits(original: pd.DataFrame, study: Study) -> list[Exhibit]:

@@ -9,7 +9,9 @@ from replication.errors import InputError, suggestion
 from replication.reading.codes import distinct
 from replication.reading.coding import encode
 from replication.reading.identifiers import is_identifier
-from replication.reading.study import SMALLEST_SHOWN, Between, Code, Study, Where
+from replication.study import SMALLEST_SHOWN, Study
+from replication.study.analyses import Between, Where
+from replication.study.fields import Code
 
 
 def refuse_identifiers(people: pd.DataFrame, study: Study) -> None:

@@ -8,23 +8,13 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
-from replication.reading.study import Code
+from replication.study.fields import Code, as_code
 
-PLAIN_INTEGER = re.compile(r"(-?(?:0|(?!0)\d{1,18}))(?:\.0+)?")
 DOTTED = re.compile(r"-?[0-9]+\.[0-9]+")
-EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+[01]?\d")
 NO_NUMBER = (
     r"(?i)|na|n/a|#n/a|#null!|#div/0!|#value!|#num!|#ref!|#name\?|<na>|nan|null|none|\.[a-z]?"
 )
 """How R, pandas, spreadsheets and Stata write a missing number."""
-
-
-def as_code(cell: object) -> Code | None:
-    """`7`, `7.0` and `7e+00` are the integer 7; `07`, `7.5` and `N` are text; a blank is None."""
-    text = "" if pd.isna(cell) else unicodedata.normalize("NFC", str(cell)).strip("\0").strip()
-    number = text.replace("−", "-")
-    integer = PLAIN_INTEGER.fullmatch(str(float(number)) if EXPONENT.fullmatch(number) else number)
-    return int(integer[1]) if integer else text or None
 
 
 def as_codes(cells: Collection[object]) -> list[Code | None]:

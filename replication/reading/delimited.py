@@ -12,7 +12,7 @@ import pyarrow.csv
 from replication.errors import InputError
 from replication.reading import limits
 from replication.reading.header import LINES_SEARCHED, Header, find_header, match_columns, split
-from replication.reading.study import Study
+from replication.study import Study
 
 CELLS_IN_BLOCK = 4_000_000
 OPEN_QUOTE = "opens a quotation mark that its cell does not close. Close it or remove it."

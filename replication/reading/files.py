@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from replication.errors import InputError, suggestion
 from replication.reading.formats import READERS, Raw, Wanted, read_parquet_parts, read_text, suits
-from replication.reading.study import Study
+from replication.study import Study
 
 Data: TypeAlias = str | Path | pd.DataFrame
 

@@ -15,11 +15,12 @@ import pyarrow as pa
 
 from replication.errors import InputError
 from replication.reading import limits
-from replication.reading.codes import as_code, as_codes, distinct
+from replication.reading.codes import as_codes, distinct
 from replication.reading.decoding import decode, lines
 from replication.reading.delimited import read_delimited
 from replication.reading.header import LINES_SEARCHED, match_columns
-from replication.reading.study import Code, Study
+from replication.study import Study
+from replication.study.fields import Code, as_code
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from replication.errors import InputError, suggestion
 from replication.reading import limits
-from replication.reading.study import Study
+from replication.study import Study
 
 SEPARATORS = ",\t;|"
 LINES_SEARCHED = 100

@@ -7,7 +7,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from replication.reading.study import Code
+from replication.study.fields import Code
 
 RECORDS_EXAMINED = 50_000
 FEWEST_TO_JUDGE = 20

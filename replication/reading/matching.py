@@ -11,8 +11,8 @@ import pandas as pd
 
 from replication.errors import InputError
 from replication.reading import limits
-from replication.reading.codes import as_code, as_codes, distinct, recode, spelling
-from replication.reading.study import Code
+from replication.reading.codes import as_codes, distinct, recode, spelling
+from replication.study.fields import Code, as_code
 
 Labels: TypeAlias = Mapping[Code, str]
 Names: TypeAlias = dict[float | str, list[Code]]

@@ -15,8 +15,9 @@ from replication.reading.codes import as_codes, distinct, in_order, numbers, rec
 from replication.reading.coding import encode
 from replication.reading.files import Data, naming, read_raw
 from replication.reading.matching import is_factor, without_labels
-from replication.reading.study import Code, Study
-from replication.reading.study_file import load_study, with_missing
+from replication.reading.study_file import load_study
+from replication.study import Study
+from replication.study.fields import Code
 
 FORMATTED = re.compile(r"\(\d+\)|\d+-|-?[1-9]\d{0,2}([,.\s]\d{3})+")
 
@@ -87,9 +88,9 @@ def _shaped(data: Data, study: Study) -> tuple[pd.DataFrame, Study]:
         if is_factor(raw.cells[name], raw.labels.get(name, {}), {}):
             raw.cells[name] = without_labels(raw.cells[name], raw.labels[name], {})
             del own[name]
-    study = with_missing(replace(study, labels={**study.labels, **own}), raw.missing)
+    study = replace(study, labels={**study.labels, **own}).with_missing(raw.missing)
     columns = {
-        name: numbers(cells, study.blank_words.get(name, ()), raw.semicolons)
+        name: numbers(cells, study.blank_words(name), raw.semicolons)
         if name in study.numeric
         else categories(cells, study.labels.get(name, {}))
         for name, cells in raw.cells.items()

@@ -11,8 +11,8 @@ import pandas as pd
 from replication import cache
 from replication.reading.files import existing, folder_files, naming
 from replication.reading.published import COUNTS, FOLDER
-from replication.reading.study import Study, select
-from replication.reading.study_file import parse_where
+from replication.study import Study
+from replication.study.analyses import Between, select
 
 SOURCES = tomllib.loads((FOLDER.parent / "sources.toml").read_text(encoding="utf-8"))
 
@@ -55,7 +55,10 @@ def counts(people: pd.DataFrame, study: Study) -> pd.DataFrame:
     for entry in entries:
         present, blank, found = entry.get("present", []), entry.get("blank", []), 0
         if {*entry["where"], *present, *blank} <= {*people}:
-            chosen = select(people, parse_where(entry["where"], study))
+            where = {
+                k: Between(**v) if isinstance(v, dict) else v for k, v in entry["where"].items()
+            }
+            chosen = select(people, where)
             for name in (*present, *blank):
                 absent = people[name].isna() | people[name].isin(
                     study.experiments.blank.get(name, ())

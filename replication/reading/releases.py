@@ -12,8 +12,8 @@ from replication.reading.codes import numbers
 from replication.reading.files import Data, naming, read_raw
 from replication.reading.matching import in_categories, in_full, without_labels
 from replication.reading.people import add_derived
-from replication.reading.study import SMALLEST_SHOWN, Study
 from replication.reading.study_file import load_study
+from replication.study import SMALLEST_SHOWN, Study
 
 POOLED = "Pooled"
 """What `synthesise` writes for the rare categories. The original has no such answer."""
@@ -65,7 +65,7 @@ def _aligned(source: Data, original: pd.DataFrame, study: Study) -> pd.DataFrame
     for name, cells in raw.cells.items():
         labels = raw.labels.get(name, {}), study.labels.get(name, {})
         if name in study.numeric:
-            blank = study.blank_words.get(name, ())
+            blank = study.blank_words(name)
             values = numbers(without_labels(cells, *labels), blank, raw.semicolons)
             columns[name] = in_full(values, original[name])
         else:

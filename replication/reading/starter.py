@@ -14,8 +14,9 @@ from replication.reading.files import Data, naming, read_raw
 from replication.reading.formats import Raw
 from replication.reading.identifiers import AGE, MONEY, is_identifier, words
 from replication.reading.people import categories
-from replication.reading.study import SMALLEST_SHOWN, Code
 from replication.reading.study_file import FORMAT
+from replication.study import SMALLEST_SHOWN
+from replication.study.fields import Code
 
 MOST_CODES = 20
 """Whole numbers with more values than this are a quantity, unless the name says otherwise."""

@@ -3,20 +3,27 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, TypeAdapter, ValidationError
 
 from replication.errors import InputError, suggestion
-from replication.reading import analyses, limits
+from replication.reading import limits
 from replication.reading.decoding import decode
-from replication.reading.entries import Entry
-from replication.reading.published import COUNTS, FOLDER
-from replication.reading.study import Code, Experiments, Study, Where
+from replication.study import KEYS, Study
 
 FORMAT = 1
 BUILT_IN = Path(__file__).parents[1] / "data" / "studies"
+PROBLEMS = {
+    "missing": "is missing.",
+    "too_short": "is empty.",
+    "string_too_short": "is empty.",
+    "string_type": "must be text in quotes.",
+    "tuple_type": "must be a [list].",
+}
+READER: TypeAdapter[Study] = TypeAdapter(Annotated[Study, AfterValidator(Study.checked)])
 
 
 def load_study(study: str | Path | Study) -> Study:
@@ -26,91 +33,42 @@ def load_study(study: str | Path | Study) -> Study:
     built_in = {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
     path = built_in.get(str(study), Path(study))
     if not path.is_file():
-        raise InputError(
-            f"{str(study)!r} is neither a study file nor a built-in study. "
-            + suggestion(str(study), built_in)
-        )
+        hint = suggestion(str(study), built_in)
+        raise InputError(f"{str(study)!r} is neither a study file nor a built-in study. {hint}")
+    # Text copied from a web page has no-break spaces.
+    text = unicodedata.normalize("NFC", decode(path.read_bytes())).replace("\u00a0", " ")
     try:
-        text = unicodedata.normalize("NFC", decode(path.read_bytes()))
-        # Text copied from a web page has no-break spaces.
-        return _study(Entry(tomllib.loads(text.replace("\u00a0", " "))), path.stem)
+        return _study(tomllib.loads(text), path.stem)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from None
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
 
 
-def with_missing(study: Study, declared: Mapping[str, Iterable[Code]]) -> Study:
-    """Add missing codes. A numeric variable cannot hold a word, so its words become blanks."""
-    missing, blank_words = dict(study.missing), dict(study.blank_words)
-    for name, codes in declared.items():
-        for code in codes:
-            if name in study.numeric and isinstance(code, str):
-                if not re.fullmatch(r"-?[0-9]*\.?[0-9]+", code):
-                    blank_words[name] = (*blank_words.get(name, ()), code)
-                    continue
-                code = float(code)
-            missing[name] = tuple(dict.fromkeys((*missing.get(name, ()), code)))
-    return replace(study, missing=missing, blank_words=blank_words)
+def _study(file: dict[str, Any], title: str) -> Study:
+    if file.pop("format", FORMAT) != FORMAT:
+        raise InputError(f"`format` must be {FORMAT}. A later format needs a later `replication`.")
+    file["title"] = file.get("title") or title
+    try:
+        study = READER.validate_python(file, context=defaultdict(list))
+    except ValidationError as error:
+        # A misspelt key comes first, since it may be why another is missing.
+        first = min(error.errors(), key=lambda each: not each["type"].startswith("unexpected"))
+        raise InputError(_explained(first)) from None
+    limits.check_variables(len(study.columns))
+    return study
 
 
-def parse_where(conditions: dict[str, Any], study: Study) -> Where:
-    """A `where` that is kept outside a study file."""
-    return analyses.subset(Entry(conditions, "where"), study)
-
-
-def _study(file: Entry, default_title: str) -> Study:
-    if file["format"].of(int, FORMAT) != FORMAT:
-        file["format"].refuse(f"must be {FORMAT}. A later format needs a later `replication`.")
-    file.keys(["format", *(key for key in Study.__annotations__ if key != "blank_words")])
-    variables = file["variables"].names(None, required=True)
-    derived = {name: file["derived"][name].name(variables) for name in file["derived"].of(dict, {})}
-    Entry(None, "derived` with `variables").refuse_repeats([*variables, *derived])
-    limits.check_variables(len(variables) + len(derived))
-    layouts = [path.name.removesuffix(COUNTS) for path in FOLDER.glob(f"*{COUNTS}")]
-    study = Study(
-        title=file["title"].of(str, "").strip() or default_title,
-        variables=variables,
-        numeric=file["numeric"].names(variables),
-        derived=derived,
-        layout=file["layout"].choice(("", *layouts)),
-    )
-    columns, titles, labels = study.columns, file["titles"], file["labels"]
-    study = replace(
-        study,
-        keys=file["keys"].names(columns),
-        targets=file["targets"].names(columns),
-        titles={name: titles[name].name(None) for name in titles.keys(columns, "variable")},
-        labels={name: _labels(labels[name]) for name in labels.keys(columns, "variable")},
-    )
-    for target in study.targets:
-        if target in study.keys:
-            file["targets"].refuse(f"has {target!r}, which is also in `keys`. Keep it in only one.")
-    return replace(
-        with_missing(study, _codes_by_variable(file["missing"], study)),
-        experiments=_experiments(file["experiments"], study),
-        models=analyses.models(file["models"], study),
-        tables=analyses.tables(file["tables"], study),
-    )
-
-
-def _labels(entry: Entry) -> dict[Code, str]:
-    return {Entry(code, entry.key).code(): entry[code].name(None) for code in entry.of(dict, {})}
-
-
-def _codes_by_variable(entry: Entry, study: Study) -> dict[str, tuple[Code, ...]]:
-    return {name: entry[name].codes() for name in entry.keys(study.columns, "variable")}
-
-
-def _experiments(entry: Entry, study: Study) -> Experiments:
-    entry.keys(Experiments.__annotations__)
-    variables, blank = entry["variables"].names(study.columns), entry["blank"]
-    blanked = blank.keys(variables or study.columns, "variable")
-    for name in (*study.keys, *study.targets):
-        if variables and name not in variables:
-            entry["variables"].refuse(f"lacks {name!r}, which is a key or a target. Add it.")
-    return Experiments(
-        where=analyses.subset(entry["where"], study),
-        variables=variables,
-        blank={name: blank[name].codes(name in study.numeric) for name in blanked},
-    )
+def _explained(error: Any) -> str:
+    keys = [key for key in error["loc"] if key not in ("[key]", "[codes]", "[range]")]
+    problem = PROBLEMS.get(error["type"], "must be a table.")
+    if error["type"] == "value_error":
+        keys, problem = [*keys, *error["ctx"]["error"].keys], str(error["ctx"]["error"])
+    elif error["type"] == "literal_error":
+        options = re.findall(r"-?\w+(?<!\bor)", error["ctx"]["expected"])
+        problem = f"cannot be {error['input']!r}. {suggestion(str(error['input']), options)}"
+    elif error["type"].startswith("unexpected"):
+        within = ".".join(key for key in keys[:-1] if isinstance(key, str))
+        problem = f"is not a known key. {suggestion(keys[-1], KEYS.get(within, ['min', 'max']))}"
+    key = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in keys)
+    return f"`{key[1:]}` {problem}"

@@ -18,12 +18,12 @@ from replication.cache import cached, code_key, key
 from replication.reading.files import Data
 from replication.reading.people import read_labelled
 from replication.reading.releases import read_releases, unknown_shares
-from replication.reading.study import Study
 from replication.scoring.attribution import risk_curve
 from replication.scoring.copying import cart_copies, score_copying
 from replication.scoring.equivalence import sample_curves, with_equivalence
 from replication.scoring.release import joined, score_release, score_risk
 from replication.scoring.samples import score_samples, summarise
+from replication.study import Study
 
 __all__ = [
     "cart_copies",

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from replication.reading.study import Study
 from replication.scoring.cells import stack
 from replication.scoring.rounding import between_steps, in_bands, roundings
 from replication.scoring.utility import explained
+from replication.study import Study
 from replication.synthesis.methods import releases
 
 BANDS = 20

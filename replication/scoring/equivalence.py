@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from replication.reading.study import Study
 from replication.scoring.attribution import risk_curve
 from replication.scoring.samples import score_samples
+from replication.study import Study
 
 UTILITY_FRACTIONS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.25, 0.5, 0.8, 0.95, 0.99)
 UTILITY_SAMPLES = 10

@@ -13,7 +13,6 @@ import numpy as np
 from replication.estimation.cells import Column, examples
 from replication.estimation.overlap import interval_overlap
 from replication.estimation.variables import is_present
-from replication.reading.study import ModelSpec, Study, select
 from replication.scoring.cells import Cells, Rows, Stack, combine, lay_out
 from replication.scoring.newton import (
     BOTH_OUTCOMES,
@@ -24,6 +23,8 @@ from replication.scoring.newton import (
     newton,
     unseparated,
 )
+from replication.study import Study
+from replication.study.analyses import ModelSpec, select
 
 KINDS = {"logit": LOGIT, "probit": PROBIT, "linear": LINEAR}
 EXACT = 1e-7

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
-from replication.reading.study import SMALLEST_SHOWN, Study
 from replication.scoring.attribution import UNDEFINED_RISK, average, plan_attacks
 from replication.scoring.cells import Rows, Stack, combine, stack
 from replication.scoring.copying import NO_UNIQUES
 from replication.scoring.rounding import Rounded, between_steps, roundings
 from replication.scoring.utility import explained, score_utility
+from replication.study import SMALLEST_SHOWN, Study
 
 NO_ATTACK = "The study names no keys or no targets."
 ONE_VALUE = (

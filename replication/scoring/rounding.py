@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from replication.reading.study import Study
+from replication.study import Study
 
 MOST_CROSSED = 3
 """So many variables are each rounded their own way. More are all rounded the same way."""
@@ -32,7 +32,7 @@ def between_steps(
     found = {}
     for name in study.numeric:
         known = np.sort(original[name].dropna().unique())
-        gaps = np.diff(known[~np.isin(known, study.missing.get(name, ()))])
+        gaps = np.diff(known[~pd.Index(known).isin(study.missing.get(name, ()))])
         if not len(gaps) or release[name].dropna().isin(known).all():
             continue
         values = release[name].to_numpy(dtype=float)

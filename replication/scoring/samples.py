@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
-from replication.reading.study import Study
 from replication.scoring.attribution import UNDEFINED_RISK, Attacks, average, plan_attacks
 from replication.scoring.cells import Rows, stack
 from replication.scoring.regression import Model, fit_original
 from replication.scoring.tables import Block, blocks
 from replication.scoring.utility import utility_scores
+from replication.study import Study
 from replication.workers import spread
 
 SMALLEST_SAMPLE = 10

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from replication.reading.study import Study
 from replication.scoring.cells import Rows, Stack
 from replication.scoring.regression import Model, fit_original, model_scores
 from replication.scoring.tables import Block, blocks, table_scores
+from replication.study import Study
 
 UTILITY_PARTS = ("roc_one_way", "roc_two_way", "cio")
 

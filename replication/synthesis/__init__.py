@@ -12,7 +12,7 @@ import pandas as pd
 
 from replication.errors import InputError
 from replication.reading.people import read_labelled
-from replication.reading.study import SMALLEST_SHOWN, Study
+from replication.study import SMALLEST_SHOWN, Study
 from replication.synthesis.draws import stream
 from replication.synthesis.methods import METHODS, Custom, named, releases
 from replication.synthesis.protection import confine, follow, protect

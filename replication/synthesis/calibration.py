@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64 as unsigned
 
-from replication.reading.study import SMALLEST_SHOWN
+from replication.study import SMALLEST_SHOWN
 from replication.synthesis.columns import Column, quantile_bands
 from replication.synthesis.compiling import kernel
 from replication.synthesis.trees import Leaves

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError, suggestion
-from replication.reading.study import Study
+from replication.study import Study
 from replication.synthesis import trees
 from replication.synthesis.calibration import Margins, calibrate, margins_of
 from replication.synthesis.columns import Column, to_codes, to_people

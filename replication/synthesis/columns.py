@@ -8,7 +8,7 @@ import pandas as pd
 
 from replication.errors import InputError
 from replication.reading.coding import encode
-from replication.reading.study import Study
+from replication.study import Study
 
 MOST_LEVELS = 4096
 """A numeric variable with more distinct values than this is modelled in narrow quantile bands."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from replication.errors import InputError
 from replication.reading.coding import encode
-from replication.reading.study import Study
+from replication.study import Study
 from replication.synthesis.draws import stream
 
 

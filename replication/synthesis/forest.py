@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from replication.reading.study import Study
+from replication.study import Study
 from replication.synthesis.columns import Column, to_codes, to_people
 from replication.synthesis.draws import in_batches, stream
 from replication.workers import spread

@@ -12,7 +12,7 @@ from replication.errors import InputError, suggestion
 from replication.reading.limits import MOST_RECORDS
 from replication.reading.people import add_derived
 from replication.reading.releases import read_releases
-from replication.reading.study import Study
+from replication.study import Study
 from replication.synthesis.cart import Cart
 from replication.synthesis.controls import Bootstrap, Independent, Masking
 from replication.synthesis.draws import stream

@@ -8,7 +8,7 @@ import pandas as pd
 from replication.reading.codes import in_order
 from replication.reading.coding import encode
 from replication.reading.releases import POOLED
-from replication.reading.study import SMALLEST_SHOWN, Study
+from replication.study import SMALLEST_SHOWN, Study
 from replication.synthesis.columns import is_missing
 from replication.synthesis.draws import stream
 from replication.synthesis.smoothing import smooth

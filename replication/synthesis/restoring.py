@@ -6,7 +6,7 @@ from pandas.api.types import infer_dtype, is_numeric_dtype
 
 from replication.reading.coding import encode
 from replication.reading.files import read_raw
-from replication.reading.study import Study
+from replication.study import Study
 
 
 def in_types_of(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from replication.reading.study import SMALLEST_SHOWN
+from replication.study import SMALLEST_SHOWN
 
 DOMINANCE = 0.85
 """The most that two records may add to a tail's total, or its mean would give them away."""

@@ -8,7 +8,7 @@ from replication.estimation.tables import percentages
 from replication.rating.assessment import assess
 from replication.rating.findings import Exhibit, Finding, Group, RowGap
 from replication.rating.severity import is_halfway
-from replication.reading.study import Study
+from replication.study import Study
 
 METHODS = ["cart-2020"]
 

@@ -6,7 +6,8 @@ import statsmodels.formula.api as smf
 from replication.estimation.own import table_cio, table_of
 from replication.estimation.terms import model_of, terms_of
 from replication.estimation.variables import labels
-from replication.reading.study import Between, ModelSpec, Study, TableSpec
+from replication.study import Study
+from replication.study.analyses import Between, ModelSpec, TableSpec
 
 
 def test_blanks_are_a_category_so_the_cells_sum_to_the_file():

@@ -6,7 +6,8 @@ import pytest
 
 from replication import InputError, rate
 from replication.rating.severity import Thresholds, rate_findings
-from replication.reading.study import ModelFinding, ModelSpec, Study, TableFinding, TableSpec
+from replication.study import Study
+from replication.study.analyses import ModelFinding, ModelSpec, TableFinding, TableSpec
 
 TABLE = TableSpec("table", ("group",), "ill")
 MODEL = ModelSpec("model", "ill", ("group",), ("yes",))

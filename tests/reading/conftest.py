@@ -1,6 +1,6 @@
 import pytest
 
-from replication.reading.study import Study
+from replication.study import Study
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from pandas.testing import assert_frame_equal
 from replication import InputError, load_study, read, starter
 from replication.reading.decoding import BLOCK
 from replication.reading.people import read_labelled
-from replication.reading.study import Study
+from replication.study import Study
 
 STUDY = Study("Test", ("area", "sex", "pay"), ("pay",))
 FRAME = pd.DataFrame(

@@ -8,9 +8,9 @@ import pyreadstat
 from pandas.testing import assert_frame_equal
 
 import replication
-from replication.reading.study import ModelSpec, Study
-from replication.reading.study_file import with_missing
 from replication.reading.writing import write
+from replication.study import Study
+from replication.study.analyses import ModelSpec
 
 
 def test_score_and_rate_use_the_missing_codes_that_a_file_declares(tmp_path):
@@ -21,7 +21,7 @@ def test_score_and_rate_use_the_missing_codes_that_a_file_declares(tmp_path):
     pyreadstat.write_sav(original, path, missing_ranges={"hours": [99]})
     model = ModelSpec(name="Illness", outcome="ill", predictors=("hours",), positive=(1,))
     study = Study("Test", ("hours", "ill"), ("hours",), models=(model,))
-    declared = with_missing(study, {"hours": [99]})
+    declared = study.with_missing({"hours": [99]})
     release = original.sample(frac=1, replace=True, random_state=1)
 
     rated = replication.rate(path, release, study).findings

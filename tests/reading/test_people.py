@@ -13,7 +13,8 @@ from pandas.testing import assert_frame_equal
 from replication import InputError, load_study, read
 from replication.reading import delimited, limits
 from replication.reading.people import add_derived, read_labelled
-from replication.reading.study import Study, TableSpec
+from replication.study import Study
+from replication.study.analyses import TableSpec
 
 STUDY = Study("Test", ("Home Region", "sex", "pay"), numeric=("pay",))
 HEAD = "id,Home Region,sex,pay\n"

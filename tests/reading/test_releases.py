@@ -9,7 +9,8 @@ from pandas.testing import assert_frame_equal
 from replication import InputError, rate, read, score
 from replication.reading.people import read_labelled
 from replication.reading.releases import POOLED, read_releases, unknown_shares
-from replication.reading.study import Study, TableSpec
+from replication.study import Study
+from replication.study.analyses import TableSpec
 
 STUDY = Study("Test", ("area", "sex", "tenure", "pay"), ("pay",), derived={"region": "area"})
 HEAD = "area,sex,tenure,pay"

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from replication import InputError, load_study, read
 from replication.reading import limits
-from replication.reading.study import Between, ModelFinding, Study, TableFinding
+from replication.study import Study
+from replication.study.analyses import Between, ModelFinding, TableFinding
 
 GUIDE = Path(__file__).parents[2] / "book" / "guide"
 PAGE = (GUIDE / "study-file.md").read_text(encoding="utf-8")
@@ -48,7 +49,7 @@ def test_the_guides_example_loads_and_means_what_it_says(saved):
 
 
 def test_the_guide_gives_every_key_and_the_real_limits():
-    for key in {*Study.__annotations__} - {"blank_words"}:
+    for key in Study.__annotations__:
         assert re.search(rf"[`\[]{key}[`\]]", PAGE), key
     page = (GUIDE / "own-data.md").read_text(encoding="utf-8")
     for limit in (limits.MOST_RECORDS, limits.MOST_VARIABLES, limits.MOST_CATEGORIES):

@@ -7,8 +7,8 @@ from pandas.testing import assert_frame_equal
 
 from replication import InputError, read
 from replication.reading.releases import read_releases
-from replication.reading.study import Study
 from replication.reading.writing import write
+from replication.study import Study
 
 CODES = [
     None,

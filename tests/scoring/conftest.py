@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import replication
-from replication.reading.study import experiment_population
+from replication.study import experiment_population
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ import pandas as pd
 import statsmodels.api as sm
 from scipy.linalg import null_space
 
-from replication.reading.study import select
+from replication.study.analyses import select
 
 
 class Plain:

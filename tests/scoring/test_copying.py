@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import replication
-from replication.reading.study import Study
 from replication.scoring import cart_copies, score_copying
 from replication.scoring.copying import Copies, Held, call_out
+from replication.study import Study
 from replication.synthesis.methods import releases
 
 NARROW = ("age", "sex", "region", "tenure", "ill")

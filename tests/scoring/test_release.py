@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 
 import replication
-from replication.reading.study import Between, ModelSpec, Study
 from replication.scoring import score_release, score_risk, tables
+from replication.study import Study
+from replication.study.analyses import Between, ModelSpec
 from tests.scoring.plain import Plain
 
 TOWN = Study(

@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from replication.narration.scores import sample_risk, score_report
 
 import replication
-from replication.narration.scores import sample_risk, score_report
-from replication.reading.study import Study
 from replication.scoring import score_risk
+from replication.study import Study
 
 STUDY = Study(
     "Town",

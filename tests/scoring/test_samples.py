@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from replication.errors import InputError
-from replication.reading.study import ModelSpec, Study
 from replication.scoring import (
     risk_curve,
     sample_curves,
@@ -17,6 +16,8 @@ from replication.scoring import (
 )
 from replication.scoring.equivalence import fraction_at
 from replication.scoring.samples import draw, prepare, sample_size, take
+from replication.study import Study
+from replication.study.analyses import ModelSpec
 from tests.scoring.plain import Plain
 
 TOWN = Study(

@@ -6,9 +6,9 @@ import pytest
 
 from replication.reading import provenance
 from replication.reading.published import published
-from replication.reading.study import experiment_population
 from replication.simulation.conditions import BLANK, condition, evaluate
 from replication.simulation.parameters import unfitted_models
+from replication.study import experiment_population
 
 WALES = "REGIONP == 11 and ECONPRIM in [1, 2, 3, 4, 5, 6] and RESIDSTA != 3 and WELSHLAN.notna()"
 CLASSED = "AGE >= 16 and SOCLASS in [1, 2, 3, 4, 5, 6]"

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import replication
-from replication.reading.study import Study
+from replication.study import Study
 
 
 @pytest.fixture(scope="session")

@@ -8,8 +8,8 @@ import pytest
 
 from replication import InputError, synthesise
 from replication.reading.releases import POOLED, read_releases
-from replication.reading.study import Study
 from replication.reading.writing import write
+from replication.study import Study
 from replication.synthesis.cart import Cart
 from replication.synthesis.methods import METHODS
 from replication.synthesis.protection import protect
