@@ -29,7 +29,6 @@ from replication.study.fields import (
     Variable,
     coded,
     noted,
-    once_each,
 )
 
 SMALLEST_SHOWN = 10
