@@ -110,14 +110,14 @@ scores = {}
 for name, frames in made.items():
     score = score_risk if name in changes else score_release
     scored = pd.DataFrame([score(people, release, design) for release in frames])
-    scores[name] = scored.join(table_cio(people, frames, design))
+    scores[name] = scored.assign(cio=scored.get("cio_2023")).join(table_cio(people, frames, design))
 
 # %% tags=["hide-input"]
 MEASURES = {
     "table_cio": "Table CIO",
     "small_groups": "Table CIO, groups under 1% of the file",
     "large_groups": "Table CIO, other groups",
-    "cio": "Regression CIO",
+    "cio": "Regression CIO, as in 2023",
     "roc_two_way": "Two-way ratio of counts",
     "findings_hold": "Findings that hold",
     "findings_lost": "Findings lost",

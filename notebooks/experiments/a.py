@@ -41,6 +41,7 @@ from replication.narration.similarity import all_similar, largest_gap
 from replication.reading.published import published
 from replication.reading.study import SMALLEST_SHOWN, experiment_population
 from replication.scoring import score_release, score_samples, summarise
+from replication.scoring.utility import as_in_2023
 from replication.synthesis.methods import releases
 
 chapter = Chapter("a", data, study, synthetic, seed, quick, build)
@@ -73,7 +74,7 @@ chapter.figure(
 # %%
 population, design = experiment_population(chapter.people, chapter.study)
 copy = next(releases(population, design, method, seed=seed))
-whole = score_release(population, copy, design)
+whole = as_in_2023(score_release(population, copy, design))
 
 # %% tags=["narrative"]
 say(

@@ -40,6 +40,7 @@ from replication.reading.published import published
 from replication.reading.study import experiment_population
 from replication.scoring import score_release, score_samples, summarise
 from replication.scoring.samples import source_samples
+from replication.scoring.utility import as_in_2023
 from replication.synthesis.methods import releases
 
 chapter = Chapter("b", data, study, synthetic, seed, quick, build)
@@ -74,7 +75,7 @@ grown = {
     for name, sample in seen.items()
 }
 against_original = {
-    name: score_release(population, people, design) for name, people in grown.items()
+    name: as_in_2023(score_release(population, people, design)) for name, people in grown.items()
 }
 
 # %% tags=["narrative"]

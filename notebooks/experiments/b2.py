@@ -39,6 +39,7 @@ from replication.narration.similarity import largest_gap
 from replication.reading.study import experiment_population
 from replication.scoring import score_release, score_samples, summarise
 from replication.scoring.samples import source_samples
+from replication.scoring.utility import as_in_2023
 from replication.synthesis.methods import releases
 
 chapter = Chapter("b2", data, study, synthetic, seed, quick, build)
@@ -81,7 +82,7 @@ whole = {
     show.population_label(name): {"Records kept": len(seen[name])}
     | {title: scores[measure] for measure, title in show.MEASURES.items()}
     for name, people in topped_up.items()
-    for scores in [score_release(population, people, design)]
+    for scores in [as_in_2023(score_release(population, people, design))]
 }
 if whole:
     chapter.table(

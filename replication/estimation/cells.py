@@ -44,11 +44,16 @@ def examples(column: Column) -> np.ndarray:
     return rows
 
 
+def numbered(values: np.ndarray) -> Column:
+    """The values that occur, numbered as they are met."""
+    codes, seen = pd.factorize(values, use_na_sentinel=False)
+    return Column(codes, len(seen))
+
+
 def _column(values: pd.Series) -> Column:
     """Quicker than `encode`, since the levels need be neither named nor in order."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         return Column(values.array.codes + np.int32(1), len(values.dtype.categories) + 1)
     if values.dtype == bool:
         return Column(values.to_numpy(), 2)
-    codes, seen = pd.factorize(values.to_numpy(), use_na_sentinel=False)
-    return Column(codes, len(seen))
+    return numbered(values.to_numpy())

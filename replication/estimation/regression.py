@@ -11,11 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from replication.errors import InputError
 from replication.estimation.estimates import Estimates
 from replication.estimation.multilevel import random_intercept_logit
+from replication.reading.limits import MOST_RECORDS
 
 INTERCEPT = "Intercept"
 GROUP_SD = "SD of the random intercepts"
+ONE_OUTCOME = "the outcome does not vary"
+TOO_FEW = "too few records"
 PERFECT_FIT = 1e-6
 """A cell fitted to within this many people is one whose estimate is running off to infinity."""
 
@@ -50,15 +54,23 @@ def regression(
 ) -> Model:
     """Fit `outcome` on an intercept and the columns of `terms`, which fix the reference groups.
 
-    `weights` are frequencies. With `groups`, a logit gains a random intercept for each.
+    `weights` count each row's records. With `groups`, a logit gains a random intercept for each.
     """
     if groups is not None and kind != "logit":
         raise ValueError("Only a logit can have random intercepts.")
+    if weights is not None and not _are_counts(weights):
+        raise InputError(
+            f"`weights` must count records: whole numbers, adding up to {MOST_RECORDS:,} at most. "
+            "Survey weights would give standard errors that are far too small."
+        )
+    if terms.columns.has_duplicates or INTERCEPT in terms:
+        raise InputError(f"Give each term a name of its own, other than {INTERCEPT!r}.")
     # Ordered by their hashes, the cells give the same fit whatever the order of the records.
     rows = pd.concat([terms, outcome, groups], axis=1, ignore_index=True)
     hashes = pd.util.hash_pandas_object(rows, index=False).to_numpy()
     _, first, cell = np.unique(hashes, return_index=True, return_inverse=True)
     n = np.bincount(cell, weights).astype(float)
+    first, n = first[n > 0], n[n > 0]
     x = np.column_stack([np.ones(len(first)), terms.iloc[first].to_numpy(float)])
     y = outcome.to_numpy(float)[first]
 
@@ -66,9 +78,10 @@ def regression(
     reasons = dict.fromkeys(names[_identify(x)[1]], "aliased")
     reasons |= dict.fromkeys(names[~x.any(axis=0)], "no records")
     informative, basis, unidentified, estimate, covariance = _fit(x, y, n, kind)
-    reasons = dict.fromkeys(names[unidentified], "separated") | reasons
+    cause = ONE_OUTCOME if len(set(y)) == 1 else TOO_FEW if kind == "linear" else "separated"
+    reasons = dict.fromkeys(names[unidentified], cause) | reasons
     fitted = names[basis]
-    records, group_sizes, spread = _describe(x, y, n, binary=kind != "linear")
+    records, smallest_group, spread = _describe(x, y, n, binary=kind != "linear")
     if groups is not None:
         names = names.append(pd.Index([GROUP_SD]))
         records, spread = np.append(records, n.sum()), np.append(spread, 1)
@@ -96,13 +109,27 @@ def regression(
         variances=column(np.where(sound, np.diag(all_terms), np.nan)),
         records=column(records),
         size=int(n.sum()),
-        smallest_group=int(min(group_sizes[group_sizes > 0], default=0)),
+        smallest_group=smallest_group,
         unscored=(GROUP_SD,),
         covariance=all_terms,
         reasons=reasons,
         spread=pd.Series(spread, names),
         split=pd.DataFrame(x.T @ np.c_[n * highest, n * ~highest], names[: x.shape[1]]),
     )
+
+
+def supports(
+    having: np.ndarray, total: np.ndarray, indicator: np.ndarray
+) -> tuple[np.ndarray, int]:
+    """Each term's smallest cell against the outcome, and the smallest group that any term makes."""
+    sides = np.where(indicator, [having, total - having], total)
+    groups = sides.sum(axis=1).min(axis=0)
+    return sides.min(axis=(0, 1)), int(min(groups[groups > 0], default=0))
+
+
+def _are_counts(weights: pd.Series) -> bool:
+    n = np.asarray(weights, dtype=float)
+    return bool(((n >= 0) & (n == n.round())).all() and n.sum() <= MOST_RECORDS)
 
 
 def _fit(x: np.ndarray, y: np.ndarray, n: np.ndarray, kind: str) -> tuple[np.ndarray, ...]:
@@ -119,7 +146,10 @@ def _fit(x: np.ndarray, y: np.ndarray, n: np.ndarray, kind: str) -> tuple[np.nda
         "probit": families.Binomial(families.links.Probit()),
         "linear": families.Gaussian(),
     }[kind]
-    informative = np.full(len(y), True) if kind == "linear" else _undecided(x, y)
+    if kind == "linear":
+        informative = np.full(len(y), len(set(y)) > 1 and n.sum() > len(_identify(x)[0]))
+    else:
+        informative = _undecided(x, y)
     while True:
         basis, unidentified = _identify(x[informative])
         if not informative.any():
@@ -162,12 +192,13 @@ def _identify(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.sort(pivots[: (~null).sum()]), (vectors[:, null] ** 2).sum(axis=1) > 1e-10
 
 
-def _describe(x: np.ndarray, y: np.ndarray, n: np.ndarray, binary: bool) -> tuple[np.ndarray, ...]:
-    """For each term: its smallest cell against the outcome, its smaller group, and its spread."""
+def _describe(
+    x: np.ndarray, y: np.ndarray, n: np.ndarray, binary: bool
+) -> tuple[np.ndarray, int, np.ndarray]:
+    """The terms' `supports`, and their spreads."""
     indicator = _indicators(x)
     by_outcome = np.array([n * y, n * (1 - y)] if binary else [n])
-    total, having = by_outcome.sum(axis=1, keepdims=True), by_outcome @ x
-    sides = np.where(indicator, [having, total - having], total)
+    records, group = supports(by_outcome @ x, by_outcome.sum(axis=1, keepdims=True), indicator)
     mean = n @ x / max(n.sum(), 1)
     sd = np.sqrt(n @ (x - mean) ** 2 / max(n.sum(), 1))
-    return sides.min(axis=(0, 1)), sides.sum(axis=1).min(axis=0), np.where(indicator, 1, 2 * sd)
+    return records, group, np.where(indicator, 1, 2 * sd)

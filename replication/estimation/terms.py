@@ -1,25 +1,19 @@
 """A study file's models, as functions of people. The original fixes their terms."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from replication.errors import InputError
-from replication.estimation.cells import distinct
-from replication.estimation.regression import Model, regression
-from replication.estimation.variables import (
-    BLANK,
-    as_categories,
-    is_present,
-    labels,
-    not_applicable,
-    subset,
-)
-from replication.reading.study import SMALLEST_SHOWN, Code, ModelSpec, Study
+from replication.estimation.cells import Column, distinct
+from replication.estimation.design import Design, Fit, check_size, design_of
+from replication.estimation.regression import INTERCEPT, ONE_OUTCOME, TOO_FEW, Model, supports
+from replication.estimation.variables import as_categories, is_present, labels, not_applicable
+from replication.reading.study import SMALLEST_SHOWN, Code, ModelSpec, Study, select
 
-LARGEST_DESIGN = 100_000_000
+RUNAWAY_ERROR = 1000.0
+"""A binary model's standard error this large, in standard units, is heading for infinity."""
 
 
 class Term(NamedTuple):
@@ -31,65 +25,172 @@ class Term(NamedTuple):
     applicable: bool = True
 
 
-def terms_of(spec: ModelSpec, original: pd.DataFrame, study: Study) -> list[Term]:
-    """A model's columns. A missing number is set to zero, and gets an indicator of its own.
+@dataclass(frozen=True, eq=False, repr=False)
+class Formula:
+    """Call it on any file to fit the model to that file's complete cases."""
 
-    A category's reference is its lowest applicable code with at least ten records of each outcome.
-    """
-    cells, outcome, n = _model_cells(original, spec, study)
-    terms = []
-    for name in spec.predictors:
-        title = study.title_of(name)
+    spec: ModelSpec
+    study: Study
+    terms: list[Term]
+    levels: dict[str, list[Code]]
+    """Each categorical predictor's codes in the original, with its reference first."""
+
+    def __call__(self, people: pd.DataFrame) -> Model:
+        design = self.design(people)
+        values, covariance = self.coefficients(design, design.fit(design.patterns))
+        names = pd.Index([INTERCEPT, *(term.name for term in self.terms)])
+        columns = self._columns(design)
+        having, total, indicator, spread = _describe(design, self.spec.kind != "linear")
+        records, groups = supports(having[:, columns], total, indicator[columns])
+        absent = (indicator & (having.sum(axis=0) == 0))[columns]
+        reasons = self._reasons(design, absent) if np.isnan(values).any() else names
+
+        def column(entries: np.ndarray) -> pd.DataFrame:
+            return pd.DataFrame({self._outcome: entries}, names)
+
+        return Model(
+            kind=self.spec.kind,
+            values=column(values),
+            variances=column(np.diag(covariance)),
+            records=column(records),
+            size=int(total.sum()),
+            smallest_group=groups,
+            covariance=pd.DataFrame(covariance, names, names),
+            reasons={names[i]: str(reasons[i]) for i in np.flatnonzero(np.isnan(values))},
+            spread=pd.Series(spread[columns], names),
+        )
+
+    def design(self, people: pd.DataFrame) -> Design:
+        """Categories that the original lacks share a column, which keeps them from the others."""
+        used, factors = complete_cases(people, self.spec, self.study), {}
+        for name, levels in self.levels.items():
+            values = as_categories(people[name]).array
+            place = {code: place for place, code in enumerate(levels)}
+            places = np.array([place.get(code, len(levels)) for code in values.categories])
+            codes = places[values.codes[used]]
+            factors[name] = Column(codes, max(len(levels), codes.max(initial=0) + 1))
+        design = design_of(people, self.spec, used, factors, len(people))
+        design.free[[design.spans[name][0] for name in factors]] = False
+        return design
+
+    def coefficients(self, design: Design, fit: Fit) -> tuple[np.ndarray, np.ndarray]:
+        """The intercept and terms in the data's own units, or NaN, and their covariance."""
+        columns, linear = self._columns(design), self.spec.kind == "linear"
+        centres, scales = np.zeros(len(columns)), np.ones(len(columns))
+        numbers = [i for i, term in enumerate(self.terms, start=1) if term.level is None]
+        centres[numbers], scales[numbers] = design.units[:-1].T
+        origin, unit = design.units[-1] if linear else (0, 1)
+        sound = fit.errors[columns] < (np.inf if linear else RUNAWAY_ERROR)
+        sound[0] &= sound[centres != 0].all()
+
+        factors = unit / scales
+        values = fit.estimates[columns] * factors
+        covariance = fit.covariance[np.ix_(columns, columns)] * np.outer(factors, factors)
+        values[0] += origin - centres @ values
+        covariance[0] -= centres @ covariance
+        covariance[:, 0] -= covariance @ centres
+        values[~sound] = covariance[~sound] = covariance[:, ~sound] = np.nan
+        return values, covariance
+
+    @property
+    def _outcome(self) -> str:
+        spec, title = self.spec, self.study.title_of(self.spec.outcome)
+        events = " or ".join(self.study.label(spec.outcome, code) for code in spec.positive)
+        return f"{title}: {events}" if events else title
+
+    def _columns(self, design: Design) -> np.ndarray:
+        """Where the intercept and each term lie in a design."""
+        spans = [
+            design.spans[name][slice(1, len(self.levels[name])) if name in self.levels else ...]
+            for name in self.spec.predictors
+        ]
+        return np.concatenate([[design.intercept], *spans])
+
+    def _reasons(self, design: Design, absent: np.ndarray) -> np.ndarray:
+        """Why each term would have no estimate."""
+        patterns = design.patterns
+        outcomes = len(np.unique(patterns.outcome))
+        identified = design.identify(patterns)[0][self._columns(design)]
+        identified[0] &= identified[~absent].all()
+        causes = {
+            "no records": absent | (outcomes == 0),
+            ONE_OUTCOME: outcomes == 1,
+            "aliased": ~identified,
+        }
+        otherwise = TOO_FEW if self.spec.kind == "linear" else "separated"
+        return np.select(list(causes.values()), list(causes), otherwise)
+
+
+def formula_of(spec: ModelSpec, original: pd.DataFrame, study: Study) -> Formula:
+    used = complete_cases(original, spec, study)
+    events = original[spec.outcome].isin(spec.positive).to_numpy()[used]
+    titles = [study.title_of(name) for name in spec.predictors]
+    terms, levels = [], {}
+    for name, title in zip(spec.predictors, titles, strict=True):
+        title += f" [{name}]" * (titles.count(title) > 1)
         if name in study.numeric:
             terms.append(Term(f"{title}, per unit", name, None))
-            if not is_present(cells[name], study).all():
-                terms.append(Term(f"{title}: missing", name, BLANK, applicable=False))
             continue
-        kinds = outcome if spec.kind != "linear" else np.zeros(len(n))
-        counts = n.groupby([as_categories(cells[name]), kinds]).sum().unstack(fill_value=0)
+        cells, n = distinct(original.loc[used, [name]].assign(**{spec.outcome: events}))
+        keys = [as_categories(cells[name]), cells[spec.outcome]]
+        counts = n.groupby(keys).sum().unstack(fill_value=0)
+        check_size(spec, [len(counts)])
         skipped = not_applicable(name, study)
         label = dict(zip(counts.index, labels(counts.index, study), strict=True))
-        common = counts.min(axis=1) >= SMALLEST_SHOWN
-        reference = min(label, key=lambda code: (not common[code], code in skipped), default=None)
+        stated = any(finding.predictor == name for finding in spec.findings)
+        reference = _reference(counts, skipped, stated)
+        levels[name] = sorted(label, key=lambda code: code != reference)
         terms += [
             Term(f"{title}: {text} (against {label[reference]})", name, code, code not in skipped)
             for code, text in label.items()
             if code != reference
         ]
-    if len(cells) * len(terms) > LARGEST_DESIGN:
-        raise InputError(
-            f"The model {spec.name!r} has {len(terms):,} terms on {len(cells):,} kinds of record, "
-            "which is too large to fit. Leave out a predictor with many values, or add a `where`."
-        )
-    return terms
+    return Formula(spec, study, terms, levels)
 
 
-def model_of(spec: ModelSpec, terms: list[Term], study: Study) -> Callable[[pd.DataFrame], Model]:
-    """Records with a blank outcome are left out."""
-
-    def estimate(people: pd.DataFrame) -> Model:
-        cells, outcome, n = _model_cells(people, spec, study)
-        columns = {}
-        for name, variable, level, _ in terms:
-            values = cells[variable]
-            if variable in study.numeric:
-                present = is_present(values, study)
-                columns[name] = values.where(present, 0) if level is None else ~present
-            else:
-                columns[name] = values.isna() if level == BLANK else values == level
-        return regression(outcome, pd.DataFrame(columns, cells.index), spec.kind, n)
-
-    return estimate
+def complete_cases(people: pd.DataFrame, spec: ModelSpec, study: Study) -> np.ndarray:
+    """Who has an outcome and every number. A missing code that is `positive` is an outcome."""
+    outcome = people[spec.outcome]
+    known = is_present(outcome, study) | outcome.isin(spec.positive)
+    return known.to_numpy() & with_numbers(people, spec, study)
 
 
-def _model_cells(
-    people: pd.DataFrame, spec: ModelSpec, study: Study
-) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
-    cells, n = distinct(subset(people, spec.where, [spec.outcome, *spec.predictors]))
-    outcome, title = cells[spec.outcome], study.title_of(spec.outcome)
-    if spec.kind == "linear":
-        known, outcome = is_present(outcome, study), outcome.astype(float).rename(title)
-    else:
-        events = " or ".join(study.label(spec.outcome, code) for code in spec.positive)
-        known, outcome = outcome.notna(), outcome.isin(spec.positive).rename(f"{title}: {events}")
-    return cells[known], outcome[known], n[known]
+def with_numbers(people: pd.DataFrame, spec: ModelSpec, study: Study) -> np.ndarray:
+    """Who is in a model's subset, and has every numeric predictor."""
+    used = select(people, spec.where)
+    for name in {*spec.predictors} & {*study.numeric}:
+        used &= is_present(people[name], study).to_numpy()
+    return used
+
+
+def _reference(counts: pd.DataFrame, skipped: tuple[Code, ...], stated: bool) -> Code | None:
+    """The lowest applicable code with at least ten records of each outcome.
+
+    Failing that it is the best filled, unless findings are `stated` against the lowest.
+    """
+    least, total = counts.min(axis=1).to_dict(), counts.sum(axis=1).to_dict()
+
+    def rank(code: Code) -> tuple:
+        rare = least[code] < SMALLEST_SHOWN
+        return rare, code in skipped, (-least[code], -total[code]) if rare and not stated else ()
+
+    return min(least, key=rank, default=None)
+
+
+def _describe(design: Design, binary: bool) -> tuple[np.ndarray, ...]:
+    """Records by outcome, in each column and in all; which are indicators; and their spreads."""
+    records, group, outcome, numbers = design.patterns
+    by_outcome = records * np.array([outcome > 0, outcome < 0] if binary else [records > 0], float)
+    size, first = len(design.free), len(design.free) - len(numbers)
+    having = np.zeros((len(by_outcome), size))
+    for row, counts in zip(having, by_outcome, strict=True):
+        by_group = np.bincount(group, counts, len(design.columns))
+        np.add.at(row, design.columns, by_group[:, None])
+    having[:, first:] = by_outcome @ numbers.T
+    indicator, spread = np.arange(size) != design.intercept, np.ones(size)
+    indicator[first:] = (design.units[:-1] == (0, 1)).all(axis=1)
+    indicator[first:] &= np.isin(numbers, (0, 1)).all(axis=1)
+    shares = records / max(records.sum(), 1)
+    sd = np.sqrt((numbers - (numbers @ shares)[:, None]) ** 2 @ shares) * design.units[:-1, 1]
+    spread[first:], spread[design.intercept] = np.where(indicator[first:], 1, 2 * sd), 0
+    return having, by_outcome.sum(axis=1, keepdims=True), indicator, spread

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from replication.narration.findings import NOISE, by_fate, method_name, with_methods
@@ -79,11 +80,12 @@ def narrative(
         for method, row in single[single.why != ""].iterrows()
         if method in methods and row.cells
     ]
-    terms = assessment.estimates.query("exhibit == @exhibit and method == 'original' and why != ''")
+    original = assessment.estimates.query("exhibit == @exhibit and method == 'original'")
+    terms = original[original.why != ""]
     if len(terms):
         named = listing(f"{text(term.row)} ({term.why})" for term in terms.itertuples())
         lines.append(f"The original gives no estimate, and so there is no score, for {named}.")
-    found = pooled(findings, methods[0])
+    found = _signed(pooled(findings, methods[0]), original)
     folded = (found.role != "headline") & brief
     shown, more = (by_fate(found[part], findings, methods, simulated) for part in (~folded, folded))
     title = f"{text(exhibit)}: {count(folded.sum(), 'supporting finding')}"
@@ -146,6 +148,14 @@ def both_ways(ratings: pd.DataFrame, method: str) -> str:
     if multiple in (single, NOT_RATED):
         return single_words
     return f"{single_words} from single releases, and {multiple} when they are pooled"
+
+
+def _signed(found: pd.DataFrame, original: pd.DataFrame) -> pd.DataFrame:
+    """A finding that a coefficient is negative holds minus that coefficient. Turn it back."""
+    coefficient = found.subject.map(dict(zip(original.row, original.value, strict=True)))
+    turned = (found.compares == "terms") & (coefficient.astype(float) * found.original < 0)
+    signs = np.where(turned, -1, 1)
+    return found.assign(**{name: found[name] * signs for name in ("original", "released", "z")})
 
 
 def _rating(ratings: pd.DataFrame, method: str) -> str:

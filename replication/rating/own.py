@@ -4,7 +4,7 @@ import pandas as pd
 
 from replication.errors import InputError
 from replication.estimation.own import table_of
-from replication.estimation.terms import model_of, terms_of
+from replication.estimation.terms import formula_of
 from replication.rating.findings import STUDY_FILE, Exhibit, Finding, Group, RowGap, Terms
 from replication.reading.study import Code, ModelSpec, Study, TableSpec
 
@@ -32,8 +32,8 @@ def _table(spec: TableSpec, original: pd.DataFrame, study: Study) -> Exhibit:
 
 
 def _model(spec: ModelSpec, original: pd.DataFrame, study: Study) -> Exhibit:
-    terms = terms_of(spec, original, study)
-    names = {(term.variable, term.level): term.name for term in terms}
+    formula = formula_of(spec, original, study)
+    names = {(term.variable, term.level): term.name for term in formula.terms}
     findings = []
     for stated in spec.findings:
         name = names.get((stated.predictor, stated.level))
@@ -46,5 +46,5 @@ def _model(spec: ModelSpec, original: pd.DataFrame, study: Study) -> Exhibit:
         contrast = Terms(name, {name: stated.sign})
         findings.append(Finding(stated.sentence, contrast, stated.role, STUDY_FILE))
     title = f"{spec.kind.capitalize()} model of {study.title_of(spec.outcome)}"
-    skipped = [term.name for term in terms if not term.applicable]
-    return Exhibit(spec.name, title, model_of(spec, terms, study), findings, not_applicable=skipped)
+    skipped = [term.name for term in formula.terms if not term.applicable]
+    return Exhibit(spec.name, title, formula, findings, not_applicable=skipped)

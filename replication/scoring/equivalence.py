@@ -8,7 +8,11 @@ from numpy.typing import ArrayLike
 
 from replication.reading.study import Study
 from replication.scoring.attribution import risk_curve
-from replication.scoring.samples import score_samples
+from replication.scoring.cells import stack
+from replication.scoring.overlap import sampled
+from replication.scoring.samples import SAMPLE_TOLERANCE, SMALLEST_SAMPLE, draw, sample_size
+from replication.scoring.tables import blocks, table_scores
+from replication.scoring.utility import mean_of, utility
 
 UTILITY_FRACTIONS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.25, 0.5, 0.8, 0.95, 0.99)
 UTILITY_SAMPLES = 10
@@ -24,10 +28,21 @@ class Curves(NamedTuple):
 
 
 def sample_curves(original: pd.DataFrame, study: Study) -> Curves:
-    """Utility from a coarse simulation, and risk from the closed form."""
-    scores = score_samples(original, study, UTILITY_FRACTIONS, UTILITY_SAMPLES, SEED)
+    """A release's measure of utility from a coarse simulation, and risk from the closed form."""
+    models = [sampled(spec, original, study) for spec in study.models]
+    tables = list(blocks(stack([original], study.columns)))
+
+    def score(size: int, sample: int) -> float:
+        rows = draw(len(original), size, SEED, sample)
+        overlap = mean_of(model.overlap(rows, SAMPLE_TOLERANCE) for model in models)
+        return utility(table_scores(tables, rows), overlap)
+
+    means = pd.Series(np.nan, pd.Index(UTILITY_FRACTIONS, name="fraction"), name="utility")
+    for fraction in UTILITY_FRACTIONS:
+        if (size := sample_size(len(original), fraction)) >= SMALLEST_SAMPLE:
+            means[fraction] = mean_of(score(size, sample) for sample in range(UTILITY_SAMPLES))
     risk = risk_curve(original, study, RISK_FRACTIONS).set_index("fraction").marginal_tcap
-    return Curves(scores.groupby("fraction").utility.mean(), risk)
+    return Curves(means, risk)
 
 
 def with_equivalence(scores: dict[str, Any], curves: Curves) -> dict[str, Any]:

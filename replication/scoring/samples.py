@@ -1,4 +1,4 @@
-"""The Monte Carlo: samples without replacement, each scored against its own population."""
+"""The Monte Carlo: samples without replacement, each scored against its population as in 2023."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -10,9 +10,9 @@ from replication.errors import InputError
 from replication.reading.study import Study
 from replication.scoring.attribution import UNDEFINED_RISK, Attacks, average, plan_attacks
 from replication.scoring.cells import Rows, stack
-from replication.scoring.regression import Model, fit_original
-from replication.scoring.tables import Block, blocks
-from replication.scoring.utility import utility_scores
+from replication.scoring.regression import Model, fit_original, model_scores
+from replication.scoring.tables import Block, blocks, table_scores
+from replication.scoring.utility import utility
 from replication.workers import spread
 
 SMALLEST_SAMPLE = 10
@@ -21,7 +21,7 @@ SAMPLE_TOLERANCE = 0.01
 """A sample's fit stops after a Newton step this short, which leaves its CIO right to 0.001."""
 MEASURES = ("utility", "tcap", "marginal_tcap")
 DETAILS = (
-    *("coverage", "baseline", "roc_one_way", "roc_two_way", "roc_two_way_occupied", "cio"),
+    *("coverage", "baseline", "roc_one_way", "roc_two_way", "roc_two_way_occupied", "cio_2023"),
     *("terms", "absent_terms", "separated_terms", "unscored_terms", "undefined_attacks"),
 )
 
@@ -35,7 +35,8 @@ class Scorer(NamedTuple):
     records: int
 
     def score(self, rows: Rows) -> dict[str, float]:
-        scores = utility_scores(self.tables, self.models, rows)
+        scores = table_scores(self.tables, rows) | model_scores(self.models, rows, SAMPLE_TOLERANCE)
+        scores["utility"] = utility(scores, scores["cio_2023"])
         if self.attacks is None:
             return scores | UNDEFINED_RISK
         return scores | average(self.attacks.outcomes(rows), self.attacks.baselines, self.records)
@@ -44,7 +45,6 @@ class Scorer(NamedTuple):
 def prepare(population: pd.DataFrame, study: Study) -> Scorer:
     stacked = stack([population], study.columns)
     models = [fit_original(stacked, spec, study) for spec in study.models]
-    models = [model._replace(tolerance=SAMPLE_TOLERANCE) for model in models]
     return Scorer(list(blocks(stacked)), models, plan_attacks(stacked, study), len(population))
 
 
@@ -137,7 +137,9 @@ def _summary(scores: pd.DataFrame, original: pd.DataFrame) -> pd.DataFrame:
         summary[f"{measure}_bias"] = errors.groupby(scores.fraction).mean().round(12) + 0.0
         variance = by_fraction[measure].sem() ** 2 + reference.sem() ** 2
         summary[f"{measure}_bias_se"] = np.nan if scores is original else np.sqrt(variance)
-    return summary.join(by_fraction[list(DETAILS)].mean()).reset_index()
+    # The result files' `cio` is the 2023 measure, as their `utility` is.
+    details = by_fraction[list(DETAILS)].mean().rename(columns={"cio_2023": "cio"})
+    return summary.join(details).reset_index()
 
 
 def _check(fractions: Sequence[float], samples: int) -> None:

@@ -1,32 +1,49 @@
 """Utility: how alike the tables and models of two files are."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from replication.reading.study import Study
-from replication.scoring.cells import Rows, Stack
-from replication.scoring.regression import Model, fit_original, model_scores
-from replication.scoring.tables import Block, blocks, table_scores
-
-UTILITY_PARTS = ("roc_one_way", "roc_two_way", "cio")
+from replication.scoring.cells import Stack
+from replication.scoring.overlap import score_model
+from replication.scoring.regression import fit_original, model_scores
+from replication.scoring.tables import blocks, table_scores
 
 NO_MODEL = "The study has no model that the original can estimate, so utility leaves CIO out."
 NO_PAIR = "The study has no pair of variables with more than one cell."
 
 
 def score_utility(stacked: Stack, study: Study) -> dict[str, Any]:
-    models = [fit_original(stacked, spec, study) for spec in study.models]
-    scores = utility_scores(blocks(stacked), models, stacked.release)
-    return explained(scores, NO_PAIR, cio=NO_MODEL)
+    original, release = stacked.people[: stacked.size], stacked.people[stacked.size :]
+    models = [score_model(spec, original, release, study) for spec in study.models]
+    fitted = [fit_original(stacked, spec, study) for spec in study.models]
+    scores = table_scores(blocks(stacked), stacked.release)
+    scores |= {name: mean_of(model[name] for model in models) for name in ("cio", "cio_unadjusted")}
+    scores |= model_scores(fitted, stacked.release)
+    utilities = {
+        # Rounded to within the fits' own precision, so that a copy scores exactly 1.
+        "utility": utility(scores, round(scores["cio_unadjusted"], 9)),
+        "utility_2023": utility(scores, scores["cio_2023"]),
+    }
+    reasons = dict.fromkeys(["cio", "cio_unadjusted", "cio_2023"], NO_MODEL)
+    return explained(utilities | scores, NO_PAIR, **reasons) | {"models": models}
 
 
-def utility_scores(tables: Iterable[Block], models: Sequence[Model], rows: Rows) -> dict[str, Any]:
-    """Utility, the mean of those of its three parts that the study allows, and the rest."""
-    scores = table_scores(tables, rows) | model_scores(models, rows)
-    parts = [scores[name] for name in UTILITY_PARTS if not np.isnan(scores[name])]
-    return {"utility": sum(parts) / len(parts)} | scores
+def as_in_2023(scores: Mapping[str, Any]) -> dict[str, Any]:
+    """A release's scores with the `utility` and `cio` that the experiments' tables hold."""
+    return {**scores, "utility": scores["utility_2023"], "cio": scores["cio_2023"]}
+
+
+def utility(tables: Mapping[str, float], overlap: float) -> float:
+    return mean_of([tables["roc_one_way"], tables["roc_two_way"], overlap])
+
+
+def mean_of(scores: Iterable[float | None]) -> float:
+    """The mean of those that are defined."""
+    defined = [score for score in scores if score is not None and not np.isnan(score)]
+    return sum(defined) / len(defined) if defined else np.nan
 
 
 def explained(scores: Mapping[str, float], reason: str, **reasons: str) -> dict[str, Any]:

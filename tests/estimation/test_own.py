@@ -4,7 +4,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 from replication.estimation.own import table_cio, table_of
-from replication.estimation.terms import model_of, terms_of
+from replication.estimation.terms import formula_of
 from replication.estimation.variables import labels
 from replication.reading.study import Between, ModelSpec, Study, TableSpec
 
@@ -39,7 +39,7 @@ def test_a_studys_model_matches_a_formula_on_its_subset(census, kind):
     people, study = census("acs")
     outcome, positive = ("DPHY", (1,)) if kind == "logit" else ("AGEP", ())
     spec = ModelSpec("", outcome, ("SEX", "HISP"), positive, kind, {"AGEP": Between(30, 40)})
-    model = model_of(spec, terms_of(spec, people, study), study)(people)
+    model = formula_of(spec, people, study)(people)
     adults = people[people.AGEP.between(30, 40)].assign(ill=lambda d: (d.DPHY == 1) * 1)
     plain = (
         smf.logit("ill ~ SEX + HISP", adults) if positive else smf.ols("AGEP ~ SEX + HISP", adults)

@@ -5,7 +5,8 @@ import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from replication.estimation.regression import GROUP_SD, INTERCEPT, regression
+from replication.errors import InputError
+from replication.estimation.regression import GROUP_SD, INTERCEPT, ONE_OUTCOME, regression
 
 
 def simulated(n=2000):
@@ -49,6 +50,32 @@ def test_an_absent_group_costs_only_its_own_term():
     model = by_group("aaabbb", [0, 1, 1, 0, 0, 1], "bc")
     assert model.reasons == {"c": "no records"}
     assert model.values.y["b"] == pytest.approx(-np.log(4))
+
+
+@pytest.mark.parametrize("kind", ["logit", "probit", "linear"])
+def test_an_outcome_that_does_not_vary_gives_that_reason(kind):
+    score, terms = simulated(50)
+    model = regression(0 * score, terms, kind)
+    assert model.reasons == dict.fromkeys([INTERCEPT, "age", "male"], ONE_OUTCOME)
+
+
+@pytest.mark.parametrize("rows", [3, 20])
+def test_a_linear_model_may_fit_exactly(rows):
+    age = pd.DataFrame({"age": np.arange(rows)})
+    model = regression((1 + 2 * age.age).rename("y"), age, "linear")
+    assert list(model.values.y) == pytest.approx([1, 2])
+
+
+@pytest.mark.parametrize("weight", [1.5, -1, np.nan, np.inf, 10_000_000])
+def test_weights_that_are_not_counts_are_refused(weight):
+    score, terms = simulated(50)
+    with pytest.raises(InputError, match="must count records"):
+        regression(score > 0, terms, weights=pd.Series([weight] * 50))
+
+
+def test_a_row_that_counts_nobody_does_not_hide_separation():
+    cells = pd.DataFrame({"b": [0, 0, 1, 1], "y": [0, 1, 0, 1], "n": [5, 5, 0, 5]})
+    assert regression(cells.y, cells[["b"]], weights=cells.n).reasons == {"b": "separated"}
 
 
 def test_separation_by_a_number_is_flagged_too():

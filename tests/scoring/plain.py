@@ -28,8 +28,8 @@ class Plain:
         self.fits = [fit(original, original, model, study) for model in study.models]
 
     def score(self, release):
-        scores = self.ratios(release) | self.tcap(release) | {"cio": self.cio(release)}
-        utility = np.nanmean([scores[name] for name in ("roc_one_way", "roc_two_way", "cio")])
+        scores = self.ratios(release) | self.tcap(release) | {"cio_2023": self.cio(release)}
+        utility = np.nanmean([scores[name] for name in ("roc_one_way", "roc_two_way", "cio_2023")])
         return scores | {"utility": utility}
 
     def ratios(self, release):

@@ -11,6 +11,7 @@ import pytest
 import replication
 from replication.reading.study import Between, ModelSpec, Study
 from replication.scoring import score_release, score_risk, tables
+from replication.scoring.utility import as_in_2023
 from tests.scoring.plain import Plain
 
 TOWN = Study(
@@ -35,7 +36,7 @@ GROUPS = Study("Groups", ("group", "y"), models=(ModelSpec("y", "y", ("group",),
 def test_scores_match_the_authors_own_functions(census, oracle, name, every):
     people, study = census(name)
     expected = oracle("sample-scores").set_index(["data", "every"]).loc[name, every]
-    scores = score_release(people, people.iloc[::every], study)
+    scores = as_in_2023(score_release(people, people.iloc[::every], study))
     for measure in ("tcap", "baseline", "marginal_tcap", "roc_one_way", "roc_two_way"):
         assert scores[measure] == pytest.approx(expected[measure], abs=1e-6)
     for measure in ("cio", "utility"):
@@ -47,7 +48,7 @@ def test_scores_match_the_authors_own_functions(census, oracle, name, every):
 def test_a_release_with_new_numbers_matches_the_plain_version(town, model, seed):
     original, release, study = town(seed), town(seed + 10, 450), replace(TOWN, models=(model,))
     expected = Plain(original, study).score(release)
-    scores = score_release(original, release, study)
+    scores = as_in_2023(score_release(original, release, study))
     assert {name: scores[name] for name in expected} == pytest.approx(expected, abs=1e-5)
 
 
@@ -58,8 +59,9 @@ def test_scores_ignore_the_order_of_records_and_the_units_of_numbers(town, seed)
         return people.assign(income=income).sample(frac=1, random_state=seed)
 
     original, release = town(seed), town(seed + 10)
-    before = score_release(original, release, TOWN)
-    after = score_release(changed(original), changed(release), TOWN)
+    before = as_in_2023(score_release(original, release, TOWN))
+    after = as_in_2023(score_release(changed(original), changed(release), TOWN))
+    del before["cio_unadjusted"]  # It scores the intercept, which moves with a number's origin.
     assert before.pop("attacks") == after.pop("attacks")
     numbers = [name for name, value in before.items() if isinstance(value, float)]
     assert [after[name] for name in numbers] == pytest.approx(
@@ -177,13 +179,13 @@ def test_an_undefined_attack_is_left_out_of_the_mean_and_its_baseline(census):
 def test_a_separated_term_is_counted_and_scores_one_half(frames):
     pair = frames({"group": "aaaabbbb", "y": "01010111"}, {"group": "aaaabbb", "y": "0101111"})
     scores = score_release(*pair, GROUPS)
-    assert (scores["cio"], scores["separated_terms"], scores["absent_terms"]) == (0.5, 1, 0)
+    assert (scores["cio_2023"], scores["separated_terms"], scores["absent_terms"]) == (0.5, 1, 0)
 
 
 def test_without_its_reference_level_a_variables_terms_are_absent(frames):
     pair = frames({"group": "aabbcc" * 2, "y": "01" * 6}, {"group": "bbcc" * 2, "y": "01" * 4})
     scores = score_release(*pair, GROUPS)
-    assert (scores["cio"], scores["absent_terms"]) == (0, 2)
+    assert (scores["cio_2023"], scores["absent_terms"]) == (0, 2)
 
 
 def test_a_release_with_one_outcome_earns_no_overlap(frames):
@@ -195,7 +197,7 @@ def test_a_release_with_one_outcome_earns_no_overlap(frames):
 def test_a_term_that_the_original_cannot_estimate_is_left_out(frames, y):
     (original,) = frames({"group": "aabbcc", "y": y})
     scores = score_release(original, original, GROUPS)
-    assert (scores["cio"], scores["terms"], scores["unscored_terms"]) == (1, 1, 1)
+    assert (scores["cio_2023"], scores["terms"], scores["unscored_terms"]) == (1, 1, 1)
 
 
 def test_a_repeated_predictor_leaves_the_model(town):
@@ -206,7 +208,7 @@ def test_a_repeated_predictor_leaves_the_model(town):
     once = replace(TOWN, variables=(*TOWN.variables, "again"), models=(model,))
     both = replace(once, models=(replace(model, predictors=("area", "again", "age")),))
     first, second = (score_release(twice(town(1)), twice(town(2)), s) for s in (once, both))
-    assert second["cio"] == pytest.approx(first["cio"], abs=1e-5)
+    assert second["cio_2023"] == pytest.approx(first["cio_2023"], abs=1e-5)
     assert second["unscored_terms"] == 3
 
 

@@ -17,6 +17,7 @@ from replication.scoring import (
 )
 from replication.scoring.equivalence import fraction_at
 from replication.scoring.samples import draw, prepare, sample_size, take
+from replication.scoring.utility import as_in_2023
 from tests.scoring.plain import Plain
 
 TOWN = Study(
@@ -38,7 +39,7 @@ def test_samples_match_the_plain_version_down_to_the_smallest(population, name):
         expected = plain.score(take(people, size, 1, sample))
         scores = scorer.score(draw(len(people), size, 1, sample))
         for measure, value in expected.items():
-            fitted = measure in {"cio", "utility"}
+            fitted = measure in {"cio_2023", "utility"}
             assert scores[measure] == pytest.approx(value, abs=1e-3 if fitted else 1e-9)
 
 
@@ -46,7 +47,7 @@ def test_samples_match_the_plain_version_down_to_the_smallest(population, name):
 def test_a_sample_scores_as_it_would_as_a_release(town, size):
     people = town(size)
     sample = take(people, size, 1)
-    expected = score_release(people, sample, TOWN)
+    expected = as_in_2023(score_release(people, sample, TOWN))
     scores = pickle.loads(pickle.dumps(prepare(people, TOWN))).score(draw(600, size, 1))
     assert len(sample) == size
     assert scores == pytest.approx({name: expected[name] for name in scores}, abs=1e-3)

@@ -7,6 +7,7 @@ import pytest
 
 from replication.estimation.own import table_cio
 from replication.scoring import score_release
+from replication.scoring.utility import as_in_2023
 from replication.synthesis.methods import releases
 
 
@@ -16,7 +17,7 @@ def scores(census):
     def mean_of_five(name, method):
         people, study = census(name)
         made = list(releases(people, study, method, m=5))
-        scored = pd.DataFrame([score_release(people, release, study) for release in made])
+        scored = pd.DataFrame([as_in_2023(score_release(people, each, study)) for each in made])
         return scored.join(table_cio(people, made, study)).mean(numeric_only=True)
 
     return mean_of_five

@@ -81,11 +81,11 @@ def newton(
     free: np.ndarray,
     estimates: np.ndarray,
     tolerance: float,
-) -> tuple[np.ndarray, np.ndarray, float]:
+) -> tuple[np.ndarray, np.ndarray, float, np.ndarray]:
     """Move `estimates` towards the maximum likelihood, until no step is above `tolerance`.
 
     Returns their unscaled variances (infinite where the data do not identify one), which columns
-    are independent of those before them, and the sum of squared residuals.
+    are independent of those before them, the sum of squared residuals, and the swept information.
     """
     size = len(free)
     information, gradient, step = np.zeros((size, size)), np.zeros(size), np.zeros(size)
@@ -124,7 +124,7 @@ def newton(
             # Columns that add up to another one have no separate meaning.
             if free[column] and not swept[column] and abs(information[row, column]) > ALIASED:
                 variances[row] = np.inf
-    return variances, swept, squares
+    return variances, swept, squares, information
 
 
 @kernel

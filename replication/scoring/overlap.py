@@ -1,0 +1,76 @@
+"""The interval overlap of a study's models, fitted and scored as `rate` does it."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from replication.estimation.combining import combine
+from replication.estimation.design import Design
+from replication.estimation.overlap import interval_overlap
+from replication.estimation.terms import Formula, formula_of
+from replication.reading.study import ModelSpec, Study
+from replication.scoring.cells import Rows
+
+
+class Sampled(NamedTuple):
+    """The original's fit of a model, laid out so that its samples are quick to fit."""
+
+    formula: Formula
+    design: Design
+    start: np.ndarray
+    values: np.ndarray
+    variances: np.ndarray
+
+    def overlap(self, rows: Rows, stop: float) -> float:
+        """A sample's `cio_unadjusted`."""
+        fit = self.design.fit(self.design.counted(*rows), self.start, stop)
+        values, covariance = self.formula.coefficients(self.design, fit)
+        return _overlap(self.values, self.variances, values, np.diag(covariance))
+
+
+def sampled(spec: ModelSpec, original: pd.DataFrame, study: Study) -> Sampled:
+    formula = formula_of(spec, original, study)
+    design = formula.design(original)
+    fit = design.fit(design.patterns)
+    values, covariance = formula.coefficients(design, fit)
+    # Estimates that have run off are a poor start for any other fit.
+    start = fit.estimates * (np.abs(fit.errors[np.isfinite(fit.errors)]) < 10).all()
+    return Sampled(formula, design, start, values, np.diag(covariance))
+
+
+def score_model(
+    spec: ModelSpec, original: pd.DataFrame, release: pd.DataFrame, study: Study
+) -> dict[str, Any]:
+    """One entry of `models`. `cio` allows for the variance that synthesis adds."""
+    formula = formula_of(spec, original, study)
+    truth, released = formula(original), formula(release)
+    entry: dict[str, Any] = {"name": spec.name, "cio": None, "cio_unadjusted": None}
+    if not truth.scored.any():
+        reason = f"The original cannot estimate it: {_commonest(truth.reasons)}."
+        return entry | {"lost": None, "undefined": dict.fromkeys(["cio", "cio_unadjusted"], reason)}
+    values, variances = released.on_grid_of(truth)
+    raab = combine(values[None], variances[None], len(release) / len(original)).raab
+    for name, variance in {"cio": raab, "cio_unadjusted": variances}.items():
+        entry[name] = _overlap(*truth.on_grid_of(truth), values, variance)
+    problems, lost = released.problems(truth), None
+    if problems:
+        lost = (
+            f"The release cannot estimate {len(problems)} of the {truth.scored.sum()} "
+            f"coefficients ({_commonest(problems)})."
+        )
+    return entry | {"lost": lost, "undefined": {}}
+
+
+def _overlap(
+    truth: np.ndarray, truth_variances: np.ndarray, values: np.ndarray, variances: np.ndarray
+) -> float:
+    """The mean over the coefficients that the original estimates."""
+    overlaps = interval_overlap(truth, np.sqrt(truth_variances), values, np.sqrt(variances))
+    return np.nan if np.isnan(truth).all() else float(overlaps[~np.isnan(truth)].mean())
+
+
+def _commonest(reasons: Mapping[Hashable, str]) -> str:
+    return Counter(reasons.values()).most_common(1)[0][0]
