@@ -108,7 +108,7 @@ def design_of(
     rows, members = examples(every), examples(groups)
 
     values = np.array([number[rows] for number in numbers], dtype=float)
-    units = np.array([_units(row[records > 0]) for row in values])
+    units = np.array([_units(row[records > 0], records[records > 0]) for row in values])
     units[-1] = units[-1] if spec.kind == "linear" else (0.5, 0.5)
     values = (values - units[:, :1]) / units[:, 1:]
     patterns = Patterns(records, groups.codes[rows].astype(np.uint32), values[-1], values[:-1])
@@ -136,8 +136,11 @@ def check_size(spec: ModelSpec, columns: list[int]) -> None:
         )
 
 
-def _units(values: np.ndarray) -> tuple[float, float]:
+def _units(values: np.ndarray, records: np.ndarray) -> tuple[float, float]:
     """Standard units free the fit's tolerances from the data's. An indicator is left as it is."""
     if np.isin(values, (0, 1)).all():
         return 0.0, 1.0
-    return (values.mean(), values.std()) if np.ptp(values) else (values[0], 1.0)
+    if not np.ptp(values):
+        return values[0], 1.0
+    mean = np.average(values, weights=records)
+    return mean, np.sqrt(np.average((values - mean) ** 2, weights=records))

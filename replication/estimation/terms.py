@@ -40,9 +40,13 @@ class Formula:
         values, covariance = self.coefficients(design, design.fit(design.patterns))
         names = pd.Index([INTERCEPT, *(term.name for term in self.terms)])
         columns = self._columns(design)
-        having, total, indicator, spread = _describe(design, self.spec.kind != "linear")
-        records, groups = supports(having[:, columns], total, indicator[columns])
-        absent = (indicator & (having.sum(axis=0) == 0))[columns]
+        indicator, spread = (part[columns] for part in _steps(design))
+        outcome, linear = design.patterns.outcome, self.spec.kind == "linear"
+        highest = outcome == (outcome.max(initial=-np.inf) if linear else 1)
+        split = _sums(design, [highest, ~highest])[:, columns]
+        having = split.sum(axis=0, keepdims=True) if linear else split
+        records, groups = supports(having, having[:, :1], indicator)
+        absent = indicator & ~split.any(axis=0)
         reasons = self._reasons(design, absent) if np.isnan(values).any() else names
 
         def column(entries: np.ndarray) -> pd.DataFrame:
@@ -53,11 +57,12 @@ class Formula:
             values=column(values),
             variances=column(np.diag(covariance)),
             records=column(records),
-            size=int(total.sum()),
+            size=int(split[:, 0].sum()),
             smallest_group=groups,
             covariance=pd.DataFrame(covariance, names, names),
             reasons={names[i]: str(reasons[i]) for i in np.flatnonzero(np.isnan(values))},
-            spread=pd.Series(spread[columns], names),
+            spread=pd.Series(spread, names),
+            split=pd.DataFrame(split.T, names),
         )
 
     def design(self, people: pd.DataFrame) -> Design:
@@ -177,20 +182,22 @@ def _reference(counts: pd.DataFrame, skipped: tuple[Code, ...], stated: bool) ->
     return min(least, key=rank, default=None)
 
 
-def _describe(design: Design, binary: bool) -> tuple[np.ndarray, ...]:
-    """Records by outcome, in each column and in all; which are indicators; and their spreads."""
-    records, group, outcome, numbers = design.patterns
-    by_outcome = records * np.array([outcome > 0, outcome < 0] if binary else [records > 0], float)
-    size, first = len(design.free), len(design.free) - len(numbers)
-    having = np.zeros((len(by_outcome), size))
-    for row, counts in zip(having, by_outcome, strict=True):
-        by_group = np.bincount(group, counts, len(design.columns))
-        np.add.at(row, design.columns, by_group[:, None])
-    having[:, first:] = by_outcome @ numbers.T
-    indicator, spread = np.arange(size) != design.intercept, np.ones(size)
-    indicator[first:] = (design.units[:-1] == (0, 1)).all(axis=1)
-    indicator[first:] &= np.isin(numbers, (0, 1)).all(axis=1)
-    shares = records / max(records.sum(), 1)
-    sd = np.sqrt((numbers - (numbers @ shares)[:, None]) ** 2 @ shares) * design.units[:-1, 1]
-    spread[first:], spread[design.intercept] = np.where(indicator[first:], 1, 2 * sd), 0
-    return having, by_outcome.sum(axis=1, keepdims=True), indicator, spread
+def _sums(design: Design, parts: list[np.ndarray]) -> np.ndarray:
+    """Each column's sum, in the data's units, over each part of the patterns."""
+    records, group, _, numbers = design.patterns
+    centres, scales = design.units[:-1].T
+    sums = np.zeros((len(parts), len(design.free)))
+    for row, counts in zip(sums, records * np.array(parts), strict=True):
+        np.add.at(row, design.columns, np.bincount(group, counts, len(design.columns))[:, None])
+        row[len(row) - len(numbers) :] = numbers @ counts * scales + counts.sum() * centres
+    return sums
+
+
+def _steps(design: Design) -> tuple[np.ndarray, np.ndarray]:
+    """Which columns are indicators, and each column's spread."""
+    numbers = slice(len(design.free) - len(design.patterns.numbers), None)
+    indicator, spread = np.arange(len(design.free)) != design.intercept, np.zeros(len(design.free))
+    indicator[numbers] = np.isin(design.patterns.numbers, (0, 1)).all(axis=1)
+    indicator[numbers] &= design.units[:-1, 0] == 0
+    spread[numbers] = 2 * design.units[:-1, 1] * design.patterns.numbers.any(axis=1)
+    return indicator, np.where(indicator, 1, spread)

@@ -63,7 +63,7 @@ def test_small_files_give_what_the_statsmodels_fit_gives(seed):
         for name, variable, level, _ in formula.terms
     }
     expected = regression(cases[outcome], pd.DataFrame(terms), formula.spec.kind)
-    for part in ("values", "variances", "records", "spread"):
+    for part in ("values", "variances", "records", "spread", "split"):
         ours, theirs = (np.ravel(getattr(each, part)) for each in (model, expected))
         assert ours == pytest.approx(theirs, rel=1e-3, abs=1e-5, nan_ok=True)
     assert (model.size, model.smallest_group) == (expected.size, expected.smallest_group)
