@@ -50,7 +50,7 @@ page.figure(
 # %%
 original = chapter.population.for_experiments()
 (synthetic,) = original.synthesise(method)
-whole = original.score(synthetic)
+whole = original.score_as_in_2023(synthetic)
 
 # %% tags=["narrative"]
 say(

@@ -48,7 +48,9 @@ seen = original.source_samples(sources)
 grown = {name: sample.synthesise(method, rows=len(original))[0] for name, sample in seen.items()}
 
 sizes = pd.DataFrame({"records": map(len, seen.values())}, list(seen))
-whole = pd.DataFrame(map(original.score, grown.values()), list(grown), list(plots.MEASURES))
+whole = pd.DataFrame(
+    map(original.score_as_in_2023, grown.values()), list(grown), list(plots.MEASURES)
+)
 
 
 def beside(ours, name):

@@ -53,7 +53,9 @@ grown = {name: sample.synthesise(method, rows=len(original))[0] for name, sample
 topped_up = {name: original.of(top_up(seen[name].people, grown[name].people)) for name in seen}
 
 names = pd.Index(map(plots.population_label, seen), name="Population")
-whole = pd.DataFrame(map(original.score, topped_up.values()), names, list(plots.MEASURES))
+whole = pd.DataFrame(
+    map(original.score_as_in_2023, topped_up.values()), names, list(plots.MEASURES)
+)
 whole = whole.rename(columns=plots.MEASURES)
 whole.insert(0, "Records kept", [len(sample) for sample in seen.values()])
 

@@ -68,7 +68,8 @@ def exhibit_facts(assessment: Assessment, exhibit: str, methods: Sequence[str]) 
     ratings, _, findings, estimates = (table[table.exhibit == exhibit] for table in assessment)
     single = ratings[(ratings.imputation == "single") & ratings.method.isin(methods)]
     found, singles = _pooled(findings, methods[0]), findings[findings.imputation == "single"]
-    stories = found.to_dict("records")
+    original = estimates[estimates.method == "original"]
+    stories = _signed(found, original).to_dict("records")
     for story in stories:
         mine = singles[singles.finding == story["finding"]]
         shown = [name for name in dict.fromkeys([*methods, NOISE]) if name in set(mine.method)]
@@ -80,7 +81,7 @@ def exhibit_facts(assessment: Assessment, exhibit: str, methods: Sequence[str]) 
         "methods": methods,
         "standings": standings(ratings),
         "incomplete": list(single.query("why != '' and cells > 0").itertuples()),
-        "unestimated": list(estimates.query("method == 'original' and why != ''").itertuples()),
+        "unestimated": list(original[original.why != ""].itertuples()),
         "stories": stories,
         "headlines": _outcomes(found[found.role == "headline"]),
         "supporting": _outcomes(found[found.role != "headline"]),
@@ -97,6 +98,14 @@ def kept(findings: pd.DataFrame) -> pd.DataFrame:
 def _pooled(findings: pd.DataFrame, method: str) -> pd.DataFrame:
     """Each finding once: in a method's releases pooled, or in its only release."""
     return findings[findings.method == method].drop_duplicates(["exhibit", "finding"], keep="last")
+
+
+def _signed(found: pd.DataFrame, original: pd.DataFrame) -> pd.DataFrame:
+    """A finding that a coefficient is negative holds minus that coefficient. Turn it back."""
+    coefficient = found.subject.map(dict(zip(original.row, original.value, strict=True)))
+    turned = (found.compares == "terms") & (coefficient.astype(float) * found.original < 0)
+    numbers = found[["original", "released", "z"]]
+    return found.assign(**numbers.mask(turned, -numbers))
 
 
 def _outcomes(findings: pd.DataFrame) -> dict[str, int]:

@@ -15,6 +15,7 @@ from replication.rating.findings import Exhibit
 from replication.rating.own import own_exhibits
 from replication.scoring.equivalence import Curves
 from replication.scoring.samples import source_samples, take
+from replication.scoring.utility import as_in_2023
 from replication.study import Study, experiment_population
 from replication.synthesis.methods import releases
 
@@ -56,6 +57,10 @@ class Population:
     def score(self, release: Population) -> dict[str, Any]:
         """A release's utility and risk, against these people."""
         return self.run.cached(scoring.score_release, self.people, release.people, self.study)
+
+    def score_as_in_2023(self, release: Population) -> dict[str, Any]:
+        """The same, with the 2023 authors' convention for models, as the samples are scored."""
+        return as_in_2023(self.score(release))
 
     def score_risk(self, release: Population) -> dict[str, Any]:
         return scoring.score_risk(self.people, release.people, self.study)
