@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from replication.estimation.combining import combine
+from replication.estimation.combining import pool
 from replication.estimation.design import Design
 from replication.estimation.overlap import interval_overlap
 from replication.estimation.terms import Formula, formula_of
@@ -53,7 +53,7 @@ def score_model(
         reason = f"The original cannot estimate it: {_commonest(truth.reasons)}."
         return entry | {"lost": None, "undefined": dict.fromkeys(["cio", "cio_unadjusted"], reason)}
     values, variances = released.on_grid_of(truth)
-    raab = combine(values[None], variances[None], len(release) / len(original)).raab
+    raab = pool(values[None], variances[None], len(release) / len(original)).raab
     for name, variance in {"cio": raab, "cio_unadjusted": variances}.items():
         entry[name] = _overlap(*truth.on_grid_of(truth), values, variance)
     problems, lost = released.problems(truth), None
