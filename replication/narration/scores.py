@@ -11,7 +11,8 @@ UTILITY = {
     "roc_two_way": "  two-way ratio of counts",
     "cio": "  regression interval overlap",
 }
-INFERENCE = {
+AFTER_MODELS = {
+    "cio_2023": "  overlap as in the 2023 paper",
     "pmse_ratio": "pMSE over its null value",
     "tcap": "TCAP (share of inferences right)",
     "baseline": "  baseline",
@@ -62,7 +63,10 @@ def _release(scores: Mapping[str, Any], name: str) -> str:
     for variable, share in scores["unknown_shares"].items():
         lines.append(f"  {variable}: {percent(share)} in categories that the original lacks")
     lines += measures(UTILITY)
-    lines += measures(INFERENCE)
+    for model in scores["models"]:
+        shown = " ".join(filter(None, [_shown(model, "cio"), model["lost"]]))
+        lines.append(_line(f"    {model['name']}", shown))
+    lines += measures(AFTER_MODELS)
     lines += [_line(f"  TCAP of {one['target']}", _shown(one, "tcap")) for one in scores["targets"]]
     lines += measures(DISCLOSURE)
     sizes = {"utility": scores["utility_equivalent"], "risk": sample_risk(scores)}

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import replication
 from replication.narration.scores import sample_risk, score_report
-from replication.reading.study import Study
+from replication.reading.study import Between, ModelSpec, Study
 from replication.scoring import score_risk
 
 STUDY = Study(
@@ -109,6 +111,25 @@ def test_the_text_calls_a_copy_out_and_likens_it_to_no_sample(pair):
     assert not any("with this risk" in line for line in lines)
     for target in scores[0]["targets"]:
         assert f"TCAP of {target['target']} {target['tcap']:.3f}" in lines
+
+
+def test_the_text_says_which_models_cannot_be_fitted(pair):
+    original, release = pair
+    owning = ModelSpec("Owning", "owner", ("age",), (1,))
+    nobody = replace(owning, name="Nobody", where={"age": Between(90, 99)})
+    study = replace(STUDY, models=(owning, nobody))
+    scores = replication.score(original, release[release.owner == 1], study)
+    lines = {line.split()[0]: line for line in score_report(scores, ["owners"]).splitlines()}
+    assert "The release cannot estimate" in lines["Owning"]
+    assert "undefined. The original cannot estimate" in lines["Nobody"]
+
+
+def test_the_share_in_categories_that_the_original_lacks_is_reported(pair):
+    original, release = pair
+    release = release.assign(area=release.area.astype(object).mask(release.index < 12, "_RARE_"))
+    scores = replication.score(original, release, STUDY)
+    assert scores[0]["unknown_shares"] == {"area": 0.02}
+    assert "area: 2% in categories that the original lacks" in score_report(scores, ["rare"])
 
 
 @pytest.mark.parametrize(
