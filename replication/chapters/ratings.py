@@ -94,7 +94,7 @@ class Rated:
         shown = self.estimates.method.isin([draw.ORIGINAL, *self.featured])
         cells = self.estimates[shown & (self.estimates.exhibit == exhibit)]
         if cells.value.isna().all():
-            say(f"{text(exhibit)} has too few original records to show.")
+            say(f"{text(exhibit)} is not drawn, since it would reveal small groups of people.")
             return
         if transpose:
             cells = cells.rename(columns={"row": "column", "column": "row"})
@@ -112,7 +112,7 @@ class Rated:
         if large and plot is draw.dots:
             caption += " Only the rows and columns that moved most are drawn."
         if cells.hidden.any():
-            caption += " Small cells, and some that would reveal them, are hidden."
+            caption += " Small cells, and what would reveal one here or elsewhere, are hidden."
         spec = {"percentages": ".1f", "counts": ",.0f", "index": ".0f"}.get(about.kind, ".3g")
         alt = f"{about.title}: the original beside {listing(self.featured)}. The axis is “{unit}”. "
         alt += draw.widest_gap(cells, self.featured[0], spec)
@@ -123,6 +123,8 @@ class Rated:
 
     def narrate(self, exhibit: str) -> None:
         """Which of one exhibit's conclusions an analyst would still reach."""
+        for reason in set(self.ratings.withheld[self.ratings.exhibit == exhibit]) - {""}:
+            say(f"{text(exhibit)} is rated, but its numbers are hidden: {text(reason)}.")
         brief = self.ratings.exhibit.nunique() > 4
         say(words.narrative(self.assessment, exhibit, self.featured, self.chapter.simulated, brief))
 

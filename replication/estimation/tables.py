@@ -22,13 +22,18 @@ class Table(Estimates):
     overlapping: tuple[Hashable, ...] = ()
     """Rows, such as a total, whose people are in other rows too."""
 
+    @property
+    def separate(self) -> np.ndarray:
+        """Which rows share no people, and so may be added up."""
+        return ~self.records.index.isin(self.overlapping)
+
     def on_grid_of(self, original: Estimates) -> tuple[np.ndarray, np.ndarray]:
         assert isinstance(original, Table)
         rows, columns = original.values.axes
         # Nobody in a row is a count of zero, but leaves a percentage undefined.
         counted = self.kind == "counts"
         scale = original.file_size / max(self.file_size, 1) if counted else 1.0
-        grid = np.ix_(_positions(self.values.index, rows), _positions(self.values.columns, columns))
+        grid = np.ix_(positions(self.values.index, rows), positions(self.values.columns, columns))
         padded = np.zeros((2, len(self.values) + 1, self.values.shape[1] + 1))
         padded[:, :-1, :-1] = self.values.to_numpy(), self.variances.to_numpy()
         padded[:, -1] = 0.0 if counted else np.nan
@@ -104,7 +109,7 @@ def _table(
     )
 
 
-def _positions(labels: pd.Index, wanted: pd.Index) -> np.ndarray:
+def positions(labels: pd.Index, wanted: pd.Index) -> np.ndarray:
     """Where each wanted label is, or -1. Unlike `reindex`, this ignores the kind of index."""
     position = {label: place for place, label in enumerate(labels)}
     return np.array([position.get(label, -1) for label in wanted], dtype=np.intp)

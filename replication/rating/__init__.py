@@ -1,7 +1,8 @@
 """Would an analyst reach the same conclusions? Findings, their fates and severity ratings.
 
 `findings` states them, `choosing` picks them where none is known, `severity` is the rule,
-`disclosure` says what to hide, and `assessment` applies all four. `rate` is the public call.
+`disclosure` says what to hide in one exhibit and `differencing` across several, and `assessment`
+applies them all. `rate` is the public call.
 """
 
 from collections.abc import Callable, Iterable, Sequence

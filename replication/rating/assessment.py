@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,9 @@ from replication.estimation.regression import Model
 from replication.estimation.tables import Table
 from replication.estimation.variables import labels
 from replication.rating.choosing import choose
-from replication.rating.disclosure import Hidden, hide
-from replication.rating.findings import Exhibit, Finding
+from replication.rating.differencing import hide_together
+from replication.rating.disclosure import Hidden
+from replication.rating.findings import Exhibit
 from replication.rating.following import follow
 from replication.rating.severity import (
     DEFAULT_THRESHOLDS,
@@ -31,7 +33,7 @@ from replication.reading.study import SMALLEST_SHOWN, Study
 MOST_REASONS = 3
 COLUMNS = {
     "ratings": "exhibit method imputation severity roe cio_raab cio_reiter releases lost_headline "
-    "estimated why fallbacks cells counted title kind size smallest_group",
+    "estimated why fallbacks cells counted title kind size smallest_group withheld",
     "releases": "exhibit method release severity roe cio_raab estimated",
     "findings": "exhibit finding sentence role provenance method imputation release fate retention "
     "original released z hidden group group_size compares subject higher lower "
@@ -45,7 +47,8 @@ class Assessment(NamedTuple):
 
     ratings: pd.DataFrame
     """A row for each exhibit, method and imputation. `estimated` counts the releases that gave
-    every estimate, `why` explains the others, and `fallbacks` is out of `cells`."""
+    every estimate, `why` explains the others, and `fallbacks` is out of `cells`.
+    `withheld` is the reason, if all of an exhibit is hidden because of another."""
     releases: pd.DataFrame
     """A row for each exhibit, method and single release."""
     findings: pd.DataFrame
@@ -61,7 +64,6 @@ class Baseline(NamedTuple):
 
     exhibit: Exhibit
     estimates: Estimates
-    findings: Collection[Finding]
     hidden: Hidden
     rows: list[str]
     columns: list[str]
@@ -84,7 +86,7 @@ def assess(
     """
     if len({exhibit.name for exhibit in exhibits}) < len(exhibits):
         raise InputError("Two tables or models have the same name. Give each its own.")
-    baselines = [_baseline(exhibit, original, study, protected) for exhibit in exhibits]
+    baselines = _baselines(exhibits, original, study, protected)
     records: dict[str, list[dict]] = {name: [] for name in COLUMNS}
     for base in baselines:
         values, variances = base.estimates.on_grid_of(base.estimates)
@@ -102,15 +104,28 @@ def assess(
     tables = {name: pd.DataFrame(records[name], columns=COLUMNS[name].split()) for name in COLUMNS}
     tables["findings"] = tables["findings"].astype({"release": "Int64", "hidden": bool})
     sizes = tables["ratings"][["size", "smallest_group"]].astype("Int64")
-    tables["ratings"][sizes.columns] = sizes.mask((sizes < SMALLEST_SHOWN) & protected)
+    few = (sizes < SMALLEST_SHOWN) | (len(original) - sizes).isin(range(1, SMALLEST_SHOWN))
+    few[tables["ratings"].withheld != ""] = True
+    tables["ratings"][sizes.columns] = sizes.mask(few & protected)
     return Assessment(**tables)
 
 
-def _baseline(exhibit: Exhibit, original: pd.DataFrame, study: Study, protected: bool) -> Baseline:
-    truth = exhibit.estimate(original)
-    findings = exhibit.findings or choose(exhibit, truth, study)
-    rows, columns = (labels(axis, study) for axis in truth.records.axes)
-    return Baseline(exhibit, truth, findings, hide(truth, protected, findings), rows, columns)
+def _baselines(
+    exhibits: Sequence[Exhibit], original: pd.DataFrame, study: Study, protected: bool
+) -> list[Baseline]:
+    truths = [exhibit.estimate(original) for exhibit in exhibits]
+    exhibits = [
+        replace(exhibit, findings=exhibit.findings or choose(exhibit, truth, study))
+        for exhibit, truth in zip(exhibits, truths, strict=True)
+    ]
+    if protected:
+        hidden = hide_together(exhibits, truths, original)
+    else:
+        hidden = [Hidden(*np.zeros((2, *truth.records.shape), bool)) for truth in truths]
+    return [
+        Baseline(exhibit, truth, masks, *(labels(axis, study) for axis in truth.records.axes))
+        for exhibit, truth, masks in zip(exhibits, truths, hidden, strict=True)
+    ]
 
 
 def _judge(
@@ -130,7 +145,7 @@ def _judge(
     complete = [truth.scored.any() and not problem for problem in problems]
     findings: list[dict] = [
         key | {"finding": number} | row
-        for number, finding in enumerate(base.findings, start=1)
+        for number, finding in enumerate(base.exhibit.findings, start=1)
         for row in follow(finding, truth, base.hidden, released, thresholds)
     ]
 
@@ -157,6 +172,7 @@ def _judge(
         "kind": truth.kind,
         "size": truth.size,
         "smallest_group": truth.smallest_group,
+        "withheld": base.hidden.reason,
     }
     means = {name: np.mean([single[name] for single in singles]) for name in scores}
     ratings: list[dict] = [
@@ -212,7 +228,7 @@ def _cells(
     base: Baseline, method: str, values: np.ndarray, estimate: np.ndarray, variance: np.ndarray
 ) -> list[dict]:
     kept = np.flatnonzero(base.estimates.records.columns.isin(base.estimates.values.columns))
-    hidden, unnamed = (mask[:, kept] for mask in base.hidden)
+    hidden, unnamed = base.hidden.cells[:, kept], base.hidden.unnamed[:, kept]
     numbers = {
         "value": estimate,
         "margin": Z * np.sqrt(variance),

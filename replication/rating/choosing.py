@@ -7,6 +7,7 @@ import pandas as pd
 
 from replication.estimation.estimates import Estimates
 from replication.estimation.regression import GROUP_SD, INTERCEPT, Model
+from replication.estimation.tables import Table
 from replication.estimation.variables import labels, not_applicable
 from replication.rating.findings import SHARED_RULE, Exhibit, Finding, Group, RowGap, Terms, Wording
 from replication.reading.study import SMALLEST_SHOWN, Study
@@ -42,8 +43,10 @@ def _cells(table: Estimates, study: Study, wording: Wording | None) -> Iterator[
 
     Any synthesiser keeps a structural cell, so those and the very small ones are skipped.
     """
-    rows, columns = table.records.axes
-    counts = table.records.to_numpy(float)
+    assert isinstance(table, Table)
+    records = table.records[table.separate]
+    rows, columns = records.axes
+    counts = records.to_numpy(float)
     others = counts.sum(axis=0) - counts
     with np.errstate(divide="ignore", invalid="ignore"):
         here, elsewhere = (part / part.sum(axis=1, keepdims=True) for part in (counts, others))

@@ -20,17 +20,22 @@ class Hidden(NamedTuple):
     """No value is shown, from the original or from any release."""
     unnamed: np.ndarray
     """The row, column or term is itself rare, so its label is not shown either."""
+    reason: str = ""
+    """Why the whole exhibit is hidden, with its size, if it is."""
 
 
-def hide(original: Estimates, protected: bool, findings: Iterable[Finding] = ()) -> Hidden:
-    """Where there is a choice of cover for a small cell, the cells of `findings` are spared."""
+def hide(
+    original: Estimates, findings: Iterable[Finding] = (), also: np.ndarray | bool = False
+) -> Hidden:
+    """The small cells, any in `also`, and their cover, which spares `findings` if it can."""
     counts = original.records.to_numpy(float)
-    small = (counts < SMALLEST_SHOWN) & protected
-    if not small.any():
+    small = counts < SMALLEST_SHOWN
+    cells = small | also
+    if not cells.any():
         return Hidden(small, small)
     if not isinstance(original, Table):
         # With the intercept, the other terms and the overall rate would give a hidden one back.
-        return Hidden(small | (original.records.index == INTERCEPT)[:, None], small)
+        return Hidden(cells | (original.records.index == INTERCEPT)[:, None], small)
 
     price = counts.copy()
     for finding in findings:
@@ -38,7 +43,7 @@ def hide(original: Estimates, protected: bool, findings: Iterable[Finding] = ())
         for groups in finding.contrast.sides:
             if not groups[0].outside:
                 price[np.ix_(*map(Group.among, groups, original.records.axes))] += counts.sum()
-    cells, before, blocks = small.copy(), 0, _blocks(original)
+    before, blocks = 0, _blocks(original)
     while cells.sum() > before:
         before = cells.sum()
         for rows in blocks:
@@ -50,16 +55,21 @@ def hide(original: Estimates, protected: bool, findings: Iterable[Finding] = ())
 def rests_on_hidden(finding: Finding, original: Estimates, hidden: Hidden) -> bool:
     """Whether a finding's numbers would say more about hidden cells than the margins do."""
     rows, columns = original.records.axes
+    if hidden.reason:
+        return True
     if isinstance(finding.contrast, Terms):
         return bool(hidden.cells[rows.isin(list(finding.contrast.weights))].any())
+    assert isinstance(original, Table)
     counts = original.records.to_numpy()
     for row_group, column_group in finding.contrast.sides:
-        inside, across = row_group.among(rows), column_group.among(columns)
+        inside, across = row_group.rows_of(original), column_group.among(columns)
         if not hidden.cells[inside][:, across].any():
             continue
         # A pooled share may take in a column's hidden cells only if it takes in all of them.
         cells = hidden.cells[:, across]
         splits = cells[inside].any(axis=0) & cells[~inside].any(axis=0)
+        if len(rows) == 1:  # Its columns' totals are the cells themselves.
+            splits = hidden.cells[:, ~across]
         pooled = counts[inside][:, across].sum()
         if splits.any() or min(pooled, counts[inside].sum() - pooled) < SMALLEST_SHOWN:
             return True
@@ -69,8 +79,7 @@ def rests_on_hidden(finding: Finding, original: Estimates, hidden: Hidden) -> bo
 def _blocks(table: Table) -> list[np.ndarray]:
     """The sets of rows whose column totals a reader might know from elsewhere."""
     rows = table.records.index
-    overlapping = rows.isin(table.overlapping)
-    blocks = [np.flatnonzero(~overlapping), *np.flatnonzero(overlapping)[:, None]]
+    blocks = [np.flatnonzero(table.separate), *np.flatnonzero(~table.separate)[:, None]]
     if rows.nlevels > 1:
         for level in range(rows.nlevels):
             blocks += pd.Series(0, rows).groupby(level=level).indices.values()

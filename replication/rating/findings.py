@@ -29,6 +29,10 @@ class Group(NamedTuple):
         wanted = set(self.codes)
         return np.array([(label in wanted) != self.outside for label in labels], dtype=bool)
 
+    def rows_of(self, table: Table) -> np.ndarray:
+        """Everyone else leaves out the rows, such as a total, that overlap the others."""
+        return self.among(table.records.index) & (table.separate | (not self.outside))
+
 
 class Measured(NamedTuple):
     """A contrast on one file, with the two shares that it compares. NaN if not estimable."""
@@ -152,7 +156,7 @@ def _compare(
     assert isinstance(table, Table)
     counts, totals = table.records.to_numpy(float), []
     for rows, columns in sides:
-        block = counts[rows.among(table.records.index)]
+        block = counts[rows.rows_of(table)]
         totals += [block[:, columns.among(table.records.columns)].sum(), block.sum()]
     a, n, b, k = totals
     if not (n and k):
