@@ -5,8 +5,8 @@ file is dealt at random into parts, and the exhibit is run on each. A cell's cou
 its tally: cells of the same people have the same tally, and tallies add up as people do.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
 from itertools import combinations, permutations
 
 import numpy as np
@@ -26,10 +26,11 @@ def hide_together(
     exhibits: Sequence[Exhibit], truths: Sequence[Estimates], original: pd.DataFrame
 ) -> list[Hidden]:
     """What to hide in each exhibit, so that none gives back what another hides."""
-    everything = [Tallied(*each, original) for each in zip(exhibits, truths, strict=True)]
+    parts = cache(lambda: _deal(original))
+    everything = [Tallied(*each, parts) for each in zip(exhibits, truths, strict=True)]
     shown: list[Tallied] = []
     for each in everything:
-        if twin := next((other for other in shown if _nearly_same(each, other)), None):
+        if twin := next((other for other in shown if _nearly_same(each, other, original)), None):
             each.withhold(
                 f"its records differ from those of {twin.exhibit.name} by fewer than "
                 f"{SMALLEST_SHOWN} people, whom a comparison would reveal"
@@ -54,8 +55,10 @@ def hide_together(
 class Tallied:
     """An exhibit of the original, and what is so far hidden in it. Tallies are made on demand."""
 
-    def __init__(self, exhibit: Exhibit, truth: Estimates, original: pd.DataFrame) -> None:
-        self.exhibit, self.truth, self.original = exhibit, truth, original
+    def __init__(
+        self, exhibit: Exhibit, truth: Estimates, parts: Callable[[], list[pd.DataFrame]]
+    ) -> None:
+        self.exhibit, self.truth, self.parts = exhibit, truth, parts
         self.hidden = hide(truth, exhibit.findings)
 
     def hide(self, cells: np.ndarray) -> bool:
@@ -71,8 +74,7 @@ class Tallied:
     @cached_property
     def tallies(self) -> np.ndarray:
         """By row, column and part. A model's rows are its terms, split by the outcome."""
-        dealt = np.random.default_rng(0).integers(PARTS, size=len(self.original))
-        return np.stack([self._counts_among(dealt == part) for part in range(PARTS)], axis=-1)
+        return np.stack([self._counts_among(part) for part in self.parts()], axis=-1)
 
     @property
     def size(self) -> np.ndarray:
@@ -97,12 +99,12 @@ class Tallied:
         shape = len(rows), len(columns)
         return [(way.sum().to_numpy(), way.ngroup().to_numpy().reshape(shape)) for way in ways]
 
-    def _counts_among(self, chosen: np.ndarray) -> np.ndarray:
+    def _counts_among(self, part: pd.DataFrame) -> np.ndarray:
         try:
-            return self._counts(self.exhibit.estimate(self.original[chosen]))
+            return self._counts(self.exhibit.estimate(part))
         except Exception:  # A user's function may need a category that so few records lack.
-            others = self.exhibit.estimate(self.original[~chosen])
-            return self._counts(self.truth) - self._counts(others)
+            others = pd.concat(each for each in self.parts() if each is not part)
+            return self._counts(self.truth) - self._counts(self.exhibit.estimate(others))
 
     def _counts(self, estimates: Estimates) -> np.ndarray:
         if isinstance(estimates, Table):
@@ -111,9 +113,14 @@ class Tallied:
         return estimates.split.reindex(self.truth.records.index, fill_value=0).to_numpy()
 
 
-def _nearly_same(a: Tallied, b: Tallied) -> bool:
+def _deal(people: pd.DataFrame) -> list[pd.DataFrame]:
+    dealt = np.random.default_rng(0).integers(PARTS, size=len(people))
+    return [people[dealt == part] for part in range(PARTS)]
+
+
+def _nearly_same(a: Tallied, b: Tallied, people: pd.DataFrame) -> bool:
     sizes = a.truth.size, b.truth.size
-    if np.ptp(sizes) >= SMALLEST_SHOWN or not SMALLEST_SHOWN <= min(sizes) < len(a.original):
+    if np.ptp(sizes) >= SMALLEST_SHOWN or not SMALLEST_SHOWN <= min(sizes) < len(people):
         return False
     return 0 < abs(a.size - b.size).sum() < SMALLEST_SHOWN
 
@@ -160,7 +167,7 @@ def _hide_revealing(source: Tallied, other: Tallied) -> bool:
         return other.hide(np.any(found, axis=0))
     # The events, the other records, and both together.
     terms = np.concatenate([other.tallies, other.tallies.sum(axis=1, keepdims=True)], axis=1)
-    cells = _reveals(source, terms.reshape(-1, PARTS)).reshape(-1, 3).any(axis=1)
+    cells = np.array([_reveals(source, terms[:, side]) for side in range(3)]).any(axis=0)
     for totals, _ in source.totals:
         # The indicators of one variable are all measured against those whom they leave out.
         family = _among(terms[:, 2], totals) & (np.arange(len(terms)) > 0)
