@@ -167,13 +167,13 @@ def _hide_revealing(source: Tallied, other: Tallied) -> bool:
         return other.hide(np.any(found, axis=0))
     # The events, the other records, and both together.
     terms = np.concatenate([other.tallies, other.tallies.sum(axis=1, keepdims=True)], axis=1)
-    cells = np.array([_reveals(source, terms[:, side]) for side in range(3)]).any(axis=0)
+    found = [_reveals(source, terms[:, side]) for side in range(3)]
     for totals, _ in source.totals:
         # The indicators of one variable are all measured against those whom they leave out.
         family = _among(terms[:, 2], totals) & (np.arange(len(terms)) > 0)
         if _reveals(source, terms[0] - terms[family].sum(axis=0)).any():
-            cells |= family
-    return other.hide(cells[:, None])
+            found.append(family)
+    return other.hide(np.reshape(np.any(found, axis=0), (-1, 1)))
 
 
 def _reveals(source: Tallied, tallies: np.ndarray) -> np.ndarray:
@@ -195,9 +195,9 @@ def _lines(table: Tallied) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The tallies along each row or column that holds a secret, and which they are."""
     counts = table.tallies.sum(axis=2)
     secret = table.hidden.cells & (counts > 0)
-    for axis in 0, 1:
+    for totals, places in table.totals:
         # Margins are taken to be known, and so is a cell that is all of one.
-        secret &= (counts < counts.sum(axis, keepdims=True)) | (counts.shape[axis] == 1)
+        secret &= (counts < totals.sum(axis=1)[places]) | (np.bincount(places.flat)[places] == 1)
     for axes in (0, 1, 2), (1, 0, 2):
         lines, marks = table.tallies.transpose(axes), secret.transpose(axes[:2])
         for place in np.flatnonzero(marks.any(axis=1)):
