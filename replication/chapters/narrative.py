@@ -80,6 +80,7 @@ def exhibit_facts(assessment: Assessment, exhibit: str, methods: Sequence[str]) 
         "exhibit": exhibit,
         "methods": methods,
         "standings": standings(ratings),
+        "withheld": ratings.withheld.iloc[0],
         "incomplete": list(single.query("why != '' and cells > 0").itertuples()),
         "unestimated": list(original[original.why != ""].itertuples()),
         "stories": stories,

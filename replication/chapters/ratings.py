@@ -87,7 +87,10 @@ class Rated:
         shown = self.estimates.method.isin([draw.ORIGINAL, *self.featured])
         cells = self.estimates[shown & (self.estimates.exhibit == exhibit)]
         if cells.value.isna().all():
-            say("{{ exhibit }} has too few original records to show.", exhibit=exhibit)
+            say(
+                "{{ exhibit }} is not drawn, since it would reveal small groups of people.",
+                exhibit=exhibit,
+            )
             return
         if transpose:
             cells = cells.rename(columns={"row": "column", "column": "row"})

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from replication.narration.severity import narrative
 
 import replication
+from replication.chapters.narrative import exhibit_facts
+from replication.chapters.prose import render
 from replication.errors import InputError
 from replication.estimation.regression import ONE_OUTCOME, TOO_FEW, regression
 from replication.estimation.terms import formula_of
@@ -123,5 +124,5 @@ def test_a_negative_coefficient_is_told_with_its_sign(findings):
     study = replace(STUDY, models=(replace(LINEAR, findings=findings),))
     rated = replication.rate(survey(1), survey(2), study)
     before, after = (-fitted(LINEAR, survey(seed)).values.y["x, per unit"] for seed in (1, 2))
-    told = narrative(rated, "m", ["outside"], simulated=False, brief=False)
+    told = render("narrative.md", data="own", brief=False, **exhibit_facts(rated, "m", ["outside"]))
     assert f"is −{before:.2f}. In the release it is −{after:.2f}" in told
