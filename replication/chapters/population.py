@@ -12,7 +12,7 @@ from replication import scoring
 from replication.chapters.run import Run
 from replication.rating.assessment import Assessment, assess
 from replication.rating.findings import Exhibit
-from replication.rating.own import own_exhibits
+from replication.rating.from_study import study_exhibits
 from replication.scoring.equivalence import Curves
 from replication.scoring.samples import source_samples, take
 from replication.scoring.utility import as_in_2023
@@ -79,7 +79,7 @@ class Population:
 
     def exhibits(self) -> list[Exhibit]:
         """The study file's tables and models."""
-        return own_exhibits(self.people, self.study)
+        return study_exhibits(self.people, self.study)
 
     def assess(self, methods: Mapping[str, Sequence[Population]], **options: Any) -> Assessment:
         """Rate the study file's tables and models under each method's releases."""

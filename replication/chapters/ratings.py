@@ -56,7 +56,6 @@ class Rated:
             chapter.study,
             thresholds=self.thresholds,
             protected=chapter.source.protected,
-            ordinary=self._of_kind("comparator"),
         )
         self.ratings, self.releases, self.findings, self.estimates = self.assessment
         self.printed = _printed(printed_as)

@@ -1,6 +1,6 @@
 """Would an analyst reach the same conclusions? Findings, their fates and severity ratings.
 
-`findings` states them, `choosing` picks them where none is known, `severity` is the rule,
+`findings` states them, `shared_rule` picks them where none is known, `severity` is the rule,
 `disclosure` says what to hide in one exhibit and `differencing` across several, and `assessment`
 applies them all. `rate` is the public call.
 """
@@ -14,9 +14,12 @@ import pandas as pd
 from replication.errors import InputError
 from replication.rating.assessment import Assessment, assess
 from replication.rating.findings import Exhibit
-from replication.rating.own import own_exhibits
+from replication.rating.from_study import study_exhibits
 from replication.rating.severity import DEFAULT_THRESHOLDS, Thresholds
+from replication.reading.people import read_labelled
+from replication.reading.releases import read_releases
 from replication.study import Study
+from replication.synthesis import methods
 
 Release: TypeAlias = pd.DataFrame | Path | str
 
@@ -40,12 +43,8 @@ def rate(
     `(original, seed) -> frame`; the last two are drawn `m` times, with any `settings`.
     Pass `proper=True` for proper synthesis, and `protected=False` to see small cells of open data.
     """
-    from replication.reading.people import read_labelled
-    from replication.reading.releases import read_releases
-    from replication.synthesis import methods
-
     people, study = read_labelled(original, study)
-    exhibits = exhibits or own_exhibits(people, study)
+    exhibits = exhibits or study_exhibits(people, study)
     if not exhibits:
         raise InputError("The study has nothing to rate. Add [[tables]] or [[models]] to it.")
     drawn: Iterable[pd.DataFrame]
@@ -58,13 +57,5 @@ def rate(
     else:
         files = [releases] if isinstance(releases, Release) else list(releases)
         name, drawn = "outside", read_releases(files, people, study)
-    return assess(
-        exhibits,
-        people,
-        {name: drawn},
-        study,
-        thresholds=thresholds,
-        protected=protected,
-        ordinary=[key for key, method in methods.METHODS.items() if method.kind == "comparator"],
-        proper=proper,
-    )
+    options: dict[str, Any] = {"thresholds": thresholds, "protected": protected, "proper": proper}
+    return assess(exhibits, people, {name: drawn}, study, **options)

@@ -1,7 +1,7 @@
 """Run exhibits on the original and on releases, and set down what happened in four tables."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,21 +15,23 @@ from replication.estimation.overlap import Z, interval_overlap, ratio_of_estimat
 from replication.estimation.regression import Model
 from replication.estimation.tables import Table
 from replication.estimation.variables import labels
-from replication.rating.choosing import choose
 from replication.rating.differencing import hide_together
-from replication.rating.disclosure import Hidden
+from replication.rating.disclosure import Hidden, hide_sizes
 from replication.rating.findings import Exhibit
-from replication.rating.following import follow
+from replication.rating.retention import retentions
 from replication.rating.severity import (
     DEFAULT_THRESHOLDS,
     FATES,
+    NOT_RATED,
     SEVERE,
     SEVERITY,
     Thresholds,
-    mean_severity,
-    severity,
+    rate_findings,
+    rate_releases,
 )
-from replication.study import SMALLEST_SHOWN, Study
+from replication.rating.shared_rule import choose
+from replication.study import Study
+from replication.synthesis.methods import METHODS
 
 MOST_REASONS = 3
 COLUMNS = {
@@ -78,13 +80,9 @@ def assess(
     *,
     thresholds: Thresholds = DEFAULT_THRESHOLDS,
     protected: bool = True,
-    ordinary: Collection[str] = (),
     proper: bool = False,
 ) -> Assessment:
-    """Rate each exhibit under each method, holding one release in memory at a time.
-
-    The methods in `ordinary` alter real records in place, so their variance is the usual one.
-    """
+    """Rate each exhibit under each method, holding one release in memory at a time."""
     if len({exhibit.name for exhibit in exhibits}) < len(exhibits):
         raise InputError("Two tables or models have the same name. Give each its own.")
     baselines = _baselines(exhibits, original, study, protected)
@@ -99,18 +97,30 @@ def assess(
         ratios = np.array([size for size, _ in runs]) / len(original)
         for place, base in enumerate(baselines):
             released = [estimates[place] for _, estimates in runs]
-            found = _judge(base, method, released, ratios, thresholds, method in ordinary, proper)
+            found = _judge(base, method, released, ratios, thresholds, proper)
             for name, rows in found.items():
                 records[name] += rows
-    tables = {name: pd.DataFrame(records[name], columns=COLUMNS[name].split()) for name in COLUMNS}
-    tables["findings"] = tables["findings"].astype({"release": "Int64", "hidden": bool})
-    sizes = tables["ratings"][["size", "smallest_group"]].astype("Int64")
-    for name in ("ratings", "releases"):
-        tables[name] = tables[name].astype({"severity": SEVERITY})
-    few = (sizes < SMALLEST_SHOWN) | (len(original) - sizes).isin(range(1, SMALLEST_SHOWN))
-    few[tables["ratings"].withheld != ""] = True
-    tables["ratings"][sizes.columns] = sizes.mask(few & protected)
-    return Assessment(**tables)
+    tables = Assessment(*(pd.DataFrame(records[n], columns=COLUMNS[n].split()) for n in COLUMNS))
+    rated = _with_severity(tables)
+    return rated._replace(ratings=hide_sizes(rated.ratings, len(original))) if protected else rated
+
+
+def _with_severity(tables: Assessment) -> Assessment:
+    findings = tables.findings.astype({"release": "Int64", "hidden": bool})
+
+    def rated(table: pd.DataFrame, severities: pd.DataFrame, last: str) -> pd.DataFrame:
+        keys = ["exhibit", "method", last]
+        given = table[keys].merge(severities, "left", on=keys).severity
+        return table.assign(severity=given.astype(SEVERITY).fillna(NOT_RATED))
+
+    releases = rated(tables.releases, rate_releases(findings), "release")
+    ratings = rated(tables.ratings, rate_findings(findings), "imputation")
+    severe = (releases.severity == SEVERE).groupby([releases.exhibit, releases.method]).sum()
+    ratings["lost_headline"] = severe[
+        pd.MultiIndex.from_frame(ratings[["exhibit", "method"]])
+    ].array
+    ratings = ratings.astype({"size": "Int64", "smallest_group": "Int64"})
+    return Assessment(ratings, releases, findings, tables.estimates)
 
 
 def _baselines(
@@ -137,7 +147,6 @@ def _judge(
     released: list[Estimates],
     ratios: np.ndarray,
     thresholds: Thresholds,
-    ordinary: bool,
     proper: bool,
 ) -> dict[str, list[dict]]:
     """Single imputation scores each release and then averages; multiple pools and then scores."""
@@ -149,24 +158,17 @@ def _judge(
     findings: list[dict] = [
         key | {"finding": number} | row
         for number, finding in enumerate(base.exhibit.findings, start=1)
-        for row in follow(finding, truth, base.hidden, released, thresholds)
+        for row in retentions(finding, truth, base.hidden, released, thresholds)
     ]
-
-    def rating(release: int | None) -> str:
-        rows = [row for row in findings if row["release"] == release]
-        return severity([row["fate"] for row in rows], [row["role"] for row in rows])
-
+    # A comparator alters real records in place, so its variance is the usual one.
+    ordinary = method in METHODS and METHODS[method].kind == "comparator"
     singles: list[dict[str, Any]] = []
     for i in range(m):
         alone = pool(values[[i]], variances[[i]], ratios[i], proper)
         scores = _scores(truth, alone.estimate, cio_raab=alone.within if ordinary else alone.raab)
-        singles.append(
-            key | scores | {"release": i + 1, "severity": rating(i + 1), "estimated": complete[i]}
-        )
-    severities = [single["severity"] for single in singles]
+        singles.append(key | scores | {"release": i + 1, "estimated": complete[i]})
     shared = key | {
         "releases": m,
-        "lost_headline": severities.count(SEVERE),
         "estimated": sum(complete),
         "why": _why(base, problems),
         "cells": int(truth.scored.sum()),
@@ -178,19 +180,13 @@ def _judge(
         "withheld": base.hidden.reason,
     }
     means = {name: np.mean([single[name] for single in singles]) for name in scores}
-    ratings: list[dict] = [
-        shared | means | {"imputation": "single", "severity": mean_severity(severities)}
-    ]
+    ratings: list[dict] = [shared | means | {"imputation": "single"}]
 
     pooled = pool(values, variances, ratios.mean(), proper)
     if m > 1:
         scores = _scores(truth, pooled.estimate, cio_raab=pooled.raab, cio_reiter=pooled.reiter)
         fallbacks = np.nan if truth.kind == "index" else pooled.fell_back[truth.scored].sum()
-        ratings.append(
-            shared
-            | scores
-            | {"imputation": "multiple", "severity": rating(None), "fallbacks": fallbacks}
-        )
+        ratings.append(shared | scores | {"imputation": "multiple", "fallbacks": fallbacks})
     cells = _cells(
         base, method, values, pooled.estimate, pooled.within if ordinary else pooled.raab
     )

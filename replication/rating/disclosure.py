@@ -58,6 +58,14 @@ def blur_counts(counts: Any) -> Any:
     return rounded.mask((counts > 0) & (counts < SMALLEST_SHOWN))
 
 
+def hide_sizes(ratings: pd.DataFrame, records: int) -> pd.DataFrame:
+    """Without the sizes that are small, that leave out only a few records, or that are withheld."""
+    sizes = ratings[["size", "smallest_group"]]
+    few = (sizes < SMALLEST_SHOWN) | (records - sizes).isin(range(1, SMALLEST_SHOWN))
+    few[ratings.withheld != ""] = True
+    return ratings.assign(**sizes.mask(few))
+
+
 def rests_on_hidden(finding: Finding, original: Estimates, hidden: Hidden) -> bool:
     """Whether a finding's numbers would say more about hidden cells than the margins do."""
     rows, columns = original.records.axes

@@ -16,6 +16,7 @@ SEVERITY = pd.CategoricalDtype([NOT_RATED, *RATINGS], ordered=True)
 FATES = HOLDS, CHANGES, LOST = "holds", "changes in emphasis", "lost"
 TOO_WEAK, NOT_TRUE, NOT_ESTIMABLE = "too weak", "not true of these data", "not estimable"
 """The fates of findings that do not count, because the original does not support them."""
+KEYS = ("paper", "exhibit", "method", "imputation")
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,6 @@ def fates(
     return np.select(list(cases.values()), list(cases), CHANGES)
 
 
-def severity(fate: Iterable[str], role: Iterable[str]) -> str:
-    """One exhibit's rating on one release, from its findings' fates and roles."""
-    counted = {pair for pair in zip(fate, role, strict=True) if pair[0] in FATES}
-    if not counted:
-        return NOT_RATED
-    if (LOST, "headline") in counted:
-        return SEVERE
-    return NO_EFFECT if all(outcome == HOLDS for outcome, _ in counted) else MODERATE
-
-
 def mean_severity(ratings: Iterable[str]) -> str:
     """The mean of ratings as 0, 1 and 2, with halves rounded up. "Not rated" is left out."""
     harm = _mean_harm(ratings)
@@ -74,23 +65,29 @@ def is_halfway(ratings: Iterable[str]) -> bool:
     return _mean_harm(ratings) % 1 == 0.5
 
 
-def rate_findings(
-    findings: pd.DataFrame, thresholds: Thresholds = DEFAULT_THRESHOLDS
-) -> pd.DataFrame:
-    """Each exhibit's `severity` by method and imputation, from a saved table of findings.
+def rate_releases(findings: pd.DataFrame) -> pd.DataFrame:
+    """Each exhibit's `severity` in each release, and in the releases pooled."""
+    keys = [key for key in (*KEYS, "release") if key in findings]
+    counted, lost = findings.fate.isin(FATES), findings.fate == LOST
+    cases = [lost & (findings.role == "headline"), findings.fate == HOLDS, counted]
+    harm = pd.Categorical(
+        np.select(cases, [SEVERE, NO_EFFECT, MODERATE], NOT_RATED), dtype=SEVERITY
+    )
+    by_release = findings.assign(severity=harm).groupby(keys, sort=False, dropna=False)
+    return by_release.severity.max().reset_index()
+
+
+def rate_findings(findings: pd.DataFrame, thresholds: Thresholds | None = None) -> pd.DataFrame:
+    """Each exhibit's `severity` by method and imputation, under other `thresholds` if given.
 
     A hidden finding has no saved retention, so it keeps the fate that it was given.
     """
-    keys = [key for key in ("paper", "exhibit", "method", "imputation") if key in findings]
-    again = fates(findings.retention, findings.z, thresholds)
-    fate = np.where(findings.hidden, findings.fate, again)
-    role = findings.role.to_numpy()
-    ratings: dict[tuple, list[str]] = {}
-    releases = findings.assign(release=findings.release.fillna(0))
-    for key, rows in releases.groupby([*keys, "release"], sort=False).indices.items():
-        ratings.setdefault(key[:-1], []).append(severity(fate[rows], role[rows]))
-    averages = [(*key, mean_severity(each)) for key, each in ratings.items()]
-    return pd.DataFrame(averages, columns=[*keys, "severity"]).astype({"severity": SEVERITY})
+    if thresholds:
+        again = fates(findings.retention, findings.z, thresholds)
+        findings = findings.assign(fate=findings.fate.where(findings.hidden, again))
+    keys = [key for key in KEYS if key in findings]
+    means = rate_releases(findings).groupby(keys, sort=False).severity.agg(mean_severity)
+    return means.astype(SEVERITY).reset_index()
 
 
 def _mean_harm(ratings: Iterable[str]) -> float:

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import pytest
 
-from replication import InputError, published, rate_findings
+from replication import InputError, Thresholds, published, rate_findings
 from replication.chapters.store import SOURCES
 
 PAPERS = sorted((SOURCES / "notebooks" / "papers").glob("*.py"))
@@ -40,7 +40,9 @@ def test_the_papers_cover_the_28_printed_exhibits(results):
 
 def test_the_saved_findings_give_the_saved_ratings(results):
     keys = ["paper", "exhibit", "method", "imputation"]
-    both = results["ratings"].merge(rate_findings(results["findings"]), "left", on=keys)
+    both = results["ratings"].merge(
+        rate_findings(results["findings"], Thresholds()), "left", on=keys
+    )
     assert list(both.severity_x) == list(both.severity_y.fillna("Not rated"))
     assert both.severity_x.nunique() > 1
 

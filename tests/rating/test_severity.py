@@ -8,10 +8,15 @@ from statsmodels.stats.proportion import proportions_ztest
 from replication.errors import InputError
 from replication.estimation.tables import percentages
 from replication.rating.findings import ColumnGap, Group, RowGap
-from replication.rating.severity import RATINGS, Thresholds, fates, mean_severity, severity
+from replication.rating.severity import RATINGS, Thresholds, fates, mean_severity, rate_findings
 from replication.reading.published import published
 
 A, B, C, D = (Group(name, [name]) for name in "ABCD")
+
+
+def severity(fate, role):
+    findings = pd.DataFrame({"exhibit": "Table 1", "release": 1, "fate": fate, "role": role})
+    return rate_findings(findings).severity.item()
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from replication.study.analyses import ModelSpec, TableSpec
 from replication.study.fields import Code
 
 
-def own_exhibits(original: pd.DataFrame, study: Study) -> list[Exhibit]:
+def study_exhibits(original: pd.DataFrame, study: Study) -> list[Exhibit]:
     tables = [_table(spec, original, study) for spec in study.tables]
     return tables + [_model(spec, original, study) for spec in study.models]
 
@@ -29,8 +29,7 @@ def _table(spec: TableSpec, original: pd.DataFrame, study: Study) -> Exhibit:
         lower = rows(stated.lower) if stated.lower else Group("everyone else", higher.codes, True)
         gap = RowGap(columns, higher, lower)
         findings.append(Finding(stated.sentence, gap, stated.role, STUDY_FILE))
-    title = f"{study.title_of(spec.column)} by {' and '.join(map(study.title_of, spec.rows))}"
-    return Exhibit(spec.name, title, table_of(spec, original, study), findings)
+    return Exhibit(spec.name, study.describe(spec), table_of(spec, original, study), findings)
 
 
 def _model(spec: ModelSpec, original: pd.DataFrame, study: Study) -> Exhibit:
@@ -47,6 +46,5 @@ def _model(spec: ModelSpec, original: pd.DataFrame, study: Study) -> Exhibit:
             )
         contrast = Terms(name, {name: stated.sign})
         findings.append(Finding(stated.sentence, contrast, stated.role, STUDY_FILE))
-    title = f"{spec.kind.capitalize()} model of {study.title_of(spec.outcome)}"
     skipped = [term.name for term in formula.terms if not term.applicable]
-    return Exhibit(spec.name, title, formula, findings, not_applicable=skipped)
+    return Exhibit(spec.name, study.describe(spec), formula, findings, not_applicable=skipped)

@@ -1,4 +1,4 @@
-"""Follow one finding from the original into each release."""
+"""How much of one finding is left in each release."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -14,7 +14,7 @@ from replication.rating.severity import Thresholds, fates
 HIDDEN_SENTENCE = "A finding that rests on a hidden cell."
 
 
-def follow(
+def retentions(
     finding: Finding,
     original: Estimates,
     hidden: Hidden,
