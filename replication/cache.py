@@ -109,8 +109,9 @@ def _contents(value: Any) -> object:
     """What JSON cannot write by itself. Anything else is refused: a `repr` may be cut short."""
     if isinstance(value, pd.DataFrame):
         rows = pd.util.hash_pandas_object(value, index=False).to_numpy()
-        kinds = [[str(kind), *getattr(kind, "categories", ())] for kind in value.dtypes]
-        return [list(value.columns), kinds, hashlib.sha256(rows).hexdigest()]
+        kinds = [[kind, *getattr(kind, "categories", ())] for kind in value.dtypes]
+        labels = [repr(label) for part in (value.columns, *kinds) for label in part]
+        return [labels, hashlib.sha256(rows).hexdigest()]
     if isinstance(value, np.ndarray | np.generic | pd.Index):
         return value.tolist()
     if is_dataclass(value):

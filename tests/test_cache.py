@@ -5,6 +5,7 @@ import pandas as pd
 import psutil
 import pytest
 
+from replication import cache
 from replication.cache import cached, key
 
 
@@ -61,3 +62,26 @@ def test_entries_in_use_hold_no_file_open(tmp_path):
 def test_a_folder_that_cannot_be_made_costs_only_the_keeping(tmp_path):
     (tmp_path / "file").touch()
     assert cached(tmp_path / "file" / "cache", "a", "k", lambda: "done") == "done"
+
+
+def test_editing_a_caption_changes_no_key_of_sampling(tmp_path, monkeypatch):
+    def keys():
+        return [cache.code_key.__wrapped__(step) for step in ("scoring", "building")]
+
+    monkeypatch.setattr(cache, "PACKAGE", tmp_path)
+    changed = []
+    for name in ("chapters/templates/verdict.md", "chapters/page.py", "estimation/overlap.py"):
+        before = keys()
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("edited")
+        changed.append([old != new for old, new in zip(before, keys(), strict=True)])
+    assert changed == [[False, True], [False, True], [True, True]]
+
+
+def test_a_key_tells_apart_what_looks_alike_and_refuses_what_it_cannot_read():
+    long = np.zeros(5000)
+    assert cache.key(long) != cache.key(np.where(np.arange(5000) == 2500, 1.0, long))
+    numbers, words = (pd.DataFrame({"x": pd.Categorical([code, "a"])}) for code in (1, "1"))
+    assert cache.key(numbers) != cache.key(words)
+    with pytest.raises(TypeError, match="Series"):
+        cache.key(pd.Series(long))

@@ -1,6 +1,7 @@
 """The paper chapters, run as scripts on a small stand-in."""
 
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -53,6 +54,13 @@ def test_the_guides_example_runs_and_is_rated(execute, tmp_path):
     notebook.write_text(re.search(r"```python\n(.*?)```", guide, re.S)[1], encoding="utf-8")
     ratings = execute(notebook, methods=["independent"])["ratings"]
     assert set(zip(ratings.paper, ratings.severity, strict=True)) == {("illness_example", "Severe")}
+
+
+def test_the_example_in_the_guide_of_version_0_1_still_runs(execute):
+    ratings = execute(Path(__file__).with_name("illness_example.py"), methods=["independent"])[
+        "ratings"
+    ]
+    assert set(ratings.severity) == {"Severe"}
 
 
 def test_published_scores_sit_beside_the_papers_own_method_only(execute):
