@@ -13,7 +13,7 @@ from replication.chapters.run import Run
 from replication.rating.assessment import Assessment, assess
 from replication.rating.findings import Exhibit
 from replication.rating.from_study import study_exhibits
-from replication.scoring.equivalence import Curves
+from replication.scoring.equivalence import RISK_FRACTIONS, Curves, fraction_at
 from replication.scoring.samples import source_samples, take
 from replication.scoring.utility import as_in_2023
 from replication.study import Study, experiment_population
@@ -70,12 +70,18 @@ class Population:
         arguments = self.people, self.study, fractions, samples, self.run.seed
         return self.run.cached(scoring.score_samples, *arguments)
 
-    def risk_curve(self, fractions: Sequence[float]) -> pd.DataFrame:
+    def risk_curve(self, fractions: Sequence[float] = RISK_FRACTIONS) -> pd.DataFrame:
         """The expected TCAP of a sample at each fraction, by the closed form."""
         return scoring.risk_curve(self.people, self.study, fractions)
 
     def sample_curves(self) -> Curves:
         return self.run.cached(scoring.sample_curves, self.people, self.study)
+
+    def with_equivalence(self, scores: Mapping[str, Any] | pd.Series) -> dict[str, Any]:
+        """The scores, and the fractions of these people that are as useful and as risky."""
+        return scoring.with_equivalence(dict(scores), self.sample_curves())
+
+    fraction_at = staticmethod(fraction_at)
 
     def exhibits(self) -> list[Exhibit]:
         """The study file's tables and models."""
