@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import jupytext
 import matplotlib as mpl
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -79,3 +80,28 @@ def rules():
         return SimpleNamespace(**names)
 
     return rules
+
+
+@pytest.fixture(scope="session")
+def toy():
+    def toy(folder, rows, study):
+        """Rates of 5% and 30%, a rare group that is often ill, and a shuffle and a copy to judge."""
+        rng = np.random.default_rng(0)
+        group = np.r_[["Zzyzx"] * 9, rng.choice(["a", "b", "c"], rows - 9)]
+        rate = pd.Series(group).map({"a": 0.05, "b": 0.3, "c": 0.15, "Zzyzx": 0})
+        rate[:4] = 1
+        people = pd.DataFrame(
+            {
+                "group": group,
+                "ill": np.where(rng.random(rows) < rate, "yes", "no"),
+                "age": rng.integers(60, size=rows),
+                "town": rng.integers(30, size=rows),
+            }
+        )
+        files = {"people": people, "shuffle": people.apply(rng.permutation), "copy": people[1:]}
+        for name, frame in files.items():
+            frame.to_csv(folder / f"{name}.csv", index=False)
+        (folder / "study.toml").write_text(study, encoding="utf-8")
+        return {"data": str(folder / "people.csv"), "study": str(folder / "study.toml"), "m": 2}
+
+    return toy
