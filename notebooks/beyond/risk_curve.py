@@ -3,7 +3,7 @@
 #   replication:
 #     needs: [risk]
 #     reads: []
-#     quick: {samples: 8, fractions: [0.001, 0.01, 0.05, 0.1, 0.3, 0.5, 0.9, 0.99], people_used: 3000, small_samples: 4, draws: 1}
+#     quick: {people_used: 3000, small_samples: 4, draws: 1}
 # ---
 
 # %% [markdown]
@@ -13,46 +13,25 @@
 # This chapter gets the same curve from a formula.
 # It then uses the curves as a ruler, to say which sample a synthetic release is equivalent to, and asks whether the answer of {doc}`Experiment A </notebooks/experiments/a>` depends on the synthesiser.
 
+# %%
+import matplotlib.pyplot as plt
+import pandas as pd
+
+from replication import Chapter, Experiment, defaults, plots
+
 # %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-samples = 100  # drawn at each fraction
-# fmt: off
-fractions = [0.001, 0.0025, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.1, 0.2, 0.3,
-             0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.96, 0.97, 0.98, 0.99]
-# fmt: on
-margin = 0.02  # the largest bias that still counts as similar
+samples = defaults.samples  # drawn at each fraction
+fractions = defaults.fractions
+margin = defaults.margin  # the largest bias that still counts as similar
 tolerance = 0.01  # how close the formula must come, at fractions from 1%
 synthesisers = ["cart", "cart-rates", "forest"]
 people_used = 30000  # the smaller design for comparing synthesisers; 0 takes everyone
 small_samples = 20  # drawn at each fraction in that design
 draws = 3  # releases from each synthesiser
 
-# %% tags=["hide-input"]
-import matplotlib.pyplot as plt
-import pandas as pd
-
-from replication.chapters import Chapter, count, listing, number, say
-from replication.narration import experiments as show
-from replication.narration import style
-from replication.narration.similarity import all_similar, largest_gap
-from replication.reading.study import experiment_population
-from replication.scoring import (
-    risk_curve,
-    sample_curves,
-    score_release,
-    score_samples,
-    summarise,
-    with_equivalence,
-)
-from replication.scoring.samples import take
-from replication.synthesis.methods import releases
-
-chapter = Chapter("risk_curve", data, study, synthetic, seed, quick, build)
+# %%
+chapter = Chapter.open("risk_curve", globals())
+page, style = chapter.page, plots.style
 
 # %% [markdown]
 # ## The formula
@@ -72,52 +51,52 @@ chapter = Chapter("risk_curve", data, study, synthetic, seed, quick, build)
 # Here it is, rescaled to marginal TCAP, beside the original's samples from Experiment A.
 
 # %%
-population, design = experiment_population(chapter.people, chapter.study)
-scores = chapter.cached(score_samples, population, design, fractions, samples, seed)
-simulated = scores.groupby("fraction").marginal_tcap.agg(["mean", "sem"])
-formula = risk_curve(population, design, simulated.index).set_index("fraction")
-error = formula.marginal_tcap - simulated["mean"]
-largest = error[error.index >= 0.01].abs().max()
+original = chapter.population.for_experiments()
+simulated = original.score_samples(fractions, samples).groupby("fraction").marginal_tcap
+formula = original.risk_curve(list(simulated.groups)).set_index("fraction").marginal_tcap
+risk = pd.DataFrame({"closed_form": formula, "simulated": simulated.mean()})
+chapter.results.save("risk_curve", risk)
+error, noise = risk.closed_form - risk.simulated, 1.96 * simulated.sem()
 
-# %% tags=["hide-input"]
-chapter.save(
-    "risk_curve",
-    pd.DataFrame({"closed_form": formula.marginal_tcap, "simulated": simulated["mean"]}),
-)
+# %%
 figure, (left, right) = plt.subplots(1, 2, figsize=(style.WIDTH, 3.2))
-left.plot(formula.marginal_tcap, color=style.BLUE, label="Formula")
-left.plot(simulated["mean"], "o", color=style.INK, markersize=3, label="Mean of the samples")
+left.plot(risk.closed_form, label="Formula")
+left.plot(risk.simulated, "o", color=style.INK, markersize=3, label="Mean of the samples")
 left.set_ylabel("Marginal TCAP")
 left.legend()
 right.axhspan(-tolerance, tolerance, color=style.LIGHT, alpha=0.6, linewidth=0)
-right.errorbar(error.index, error, 1.96 * simulated["sem"], fmt="o", color=style.INK, ms=3, lw=0.8)
+right.errorbar(error.index, error, noise, fmt="o", color=style.INK, ms=3, lw=0.8)
 right.set_ylabel("Formula minus simulation")
 for axis in (left, right):
-    show.fraction_axis(axis)
+    plots.fraction_axis(axis)
     axis.grid()
-chapter.figure(
+page.figure(
     figure,
     "closed-form",
     "The formula over the simulation, and their difference. Bars are the simulation's 95% intervals, and the grey band is the tolerance.",
-    alt="Left: marginal TCAP against the sampling fraction, from the formula and from samples. Right: the difference at each fraction.",
+    "Left: marginal TCAP against the sampling fraction, from the formula and from samples. Right: the difference at each fraction.",
 )
 
-# %% tags=["narrative"]
-beyond_noise = (error.abs() - 1.96 * simulated["sem"])[error.index >= 0.01].max() > tolerance
-close = True if largest <= tolerance else False if beyond_noise else None
-formula_answer = {
-    True: "A formula gives the risk curve without drawing a sample.",
-    False: "The formula misses the simulated risk curve on these data.",
-    None: "These samples are too few, or too small, to check the formula.",
-}[close]
-formula_evidence = (
-    f"From a fraction of 1% upwards, the formula's largest difference from simulation is "
-    f"{number(largest, '.4f')}, against a tolerance of {tolerance:g}."
-)
-chapter.conclude(
+# %% [markdown]
+# The formula passes if it is within the tolerance at every fraction from 1%.
+# It fails if it misses by more than the simulation's own noise could explain.
+
+
+# %%
+def agreement(error, noise, tolerance):
+    """The largest miss from 1% upwards, and whether the formula passes: None if undecided."""
+    miss = error[error.index >= 0.01].abs()
+    if miss.max() <= tolerance:
+        return miss.max(), True
+    return miss.max(), False if (miss - noise).max() > tolerance else None
+
+
+largest, close = agreement(error, noise, tolerance)
+chapter.results.conclude(
     "A formula gives the disclosure risk of a random sample, with no need to draw samples.",
     close,
-    f"largest difference from simulation {number(largest, '.4f')}, for samples of 1% or more",
+    'largest difference from simulation {{ largest | number(".4f") }}, for samples of 1% or more',
+    largest=largest,
 )
 
 # %% [markdown]
@@ -128,32 +107,19 @@ chapter.conclude(
 # On these two measures, a release does better than sampling if the first is the larger.
 # The idea is Little, Elliot and Allmendinger's (2022), as cited by {cite:t}`elliot2023`.
 # `replication score` reports the same two numbers for any release.
+#
+# The forest is slow, so the rest of this chapter may use only part of the population.
 
 # %%
-size = min(people_used or len(population), len(population))
-people = take(population, size, seed)
-curves = sample_curves(people, design)
-made = {}
-for name in synthesisers:
-    made[name] = list(releases(people, design, name, m=draws, seed=seed))
-scored = pd.DataFrame(
-    {"method": name} | score_release(people, release, design)
-    for name in synthesisers
-    for release in made[name]
-)
+smaller = original.sample(min(people_used or len(original), len(original)))
+made = {name: smaller.synthesise(name, draws) for name in synthesisers}
+measures, rows = ["utility", "marginal_tcap"], []
+for releases in made.values():
+    scored = pd.DataFrame(map(smaller.score, releases), columns=[*measures, "coverage"])
+    rows.append(smaller.with_equivalence(scored.astype(float).mean()))
+equivalent = pd.DataFrame(rows, list(made)).drop(columns="undefined")
+chapter.results.save("sample_equivalence", equivalent.rename_axis("method"))
 
-# %% tags=["narrative"]
-measures = ["utility", "marginal_tcap"]
-means = scored.astype(dict.fromkeys([*measures, "coverage"], float)).groupby("method", sort=False)
-means = means[[*measures, "coverage"]].mean()
-equivalent = pd.DataFrame(
-    {name: with_equivalence(row.to_dict(), curves) for name, row in means.iterrows()}
-).T.drop(columns="undefined")
-chapter.save("sample_equivalence", equivalent.rename_axis("method"))
-say(
-    f"The forest is slow, so the rest of this chapter uses {size:,} of the {count(len(population), 'record')} "
-    f"as its population, and the mean of {count(draws, 'release')} from each synthesiser."
-)
 headings = {
     "utility": "Utility",
     "utility_equivalent": "As useful as a sample of",
@@ -161,29 +127,31 @@ headings = {
     "risk_equivalent": "As risky as a sample of",
     "coverage": "Coverage",
 }
-chapter.table(
+page.table(
     equivalent[list(headings)].rename(columns=headings).rename_axis("Synthesiser"),
     "equivalence",
-    "Each synthesiser's releases, and the samples that they are equivalent to.",
+    "The mean of {{ draws | count('release') }} from each synthesiser, and the samples that they are equivalent to. The population is {{ size }} of the {{ records | count('record') }}.",
+    draws=draws,
+    size=len(smaller),
+    records=len(original),
 )
 
 # %% tags=["hide-input"]
 figure, axes = plt.subplots(1, 2, figsize=(style.WIDTH, 3.3))
-for axis, measure, side in zip(axes, measures, ["utility", "risk"], strict=True):
-    axis.plot(getattr(curves, side), color=style.INK, label="Samples of the original")
-    for (name, row), marker in zip(equivalent.iterrows(), style.MARKERS[1:], strict=False):
-        colour = style.SERIES.get(name, style.GREY)
-        axis.axhline(means.loc[name, measure], color=colour, linewidth=0.8, linestyle=":")
-        place = row[f"{side}_fraction"] or float("nan")
-        axis.plot(place, row[measure], marker, color=colour, ms=8, mfc="none", mew=1.5, label=name)
-    show.fraction_axis(axis)
-    axis.set_ylabel(show.MEASURES[measure])
-figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
-chapter.figure(
-    figure,
+places = equivalent[["utility_fraction", "risk_fraction"]].astype(float)
+for axis, measure, curve, side in zip(axes, measures, smaller.sample_curves(), places, strict=True):
+    axis.plot(curve, color=style.INK, label="Samples of the original")
+    for (name, score), marker in zip(equivalent[measure].items(), style.MARKERS[1:], strict=False):
+        colour, place = style.SERIES.get(name, style.GREY), places[side][name]
+        axis.axhline(score, color=colour, linewidth=0.8, linestyle=":")
+        axis.plot(place, score, marker, color=colour, ms=8, mfc="none", mew=1.5, label=name)
+    plots.fraction_axis(axis)
+    axis.set_ylabel(plots.MEASURES[measure])
+page.figure(
+    style.with_legend(figure),
     "equivalence",
     "Reading a release off the curves. A dotted line is a synthesiser's score, and its marker is where samples reach that score. A score off the curve has no marker.",
-    alt="Utility and marginal TCAP of samples against the sampling fraction, with each synthesiser marked at its equivalent fraction.",
+    "Utility and marginal TCAP of samples against the sampling fraction, with each synthesiser marked at its equivalent fraction.",
 )
 
 # %% [markdown]
@@ -195,61 +163,74 @@ chapter.figure(
 # The population and the draw both differ from Experiment A's, so the result for `cart` can differ too.
 
 # %%
-populations = {"original": people} | {name: made[name][0] for name in synthesisers}
+populations = {"original": smaller} | {name: releases[0] for name, releases in made.items()}
 larger = [fraction for fraction in fractions if fraction >= 0.01] or fractions
-results = summarise(
-    {
-        name: score_samples(members, design, larger, small_samples, seed)
-        for name, members in populations.items()
-    }
-)
-gaps = {
-    name: [largest_gap(rows, measure, margin) for measure in measures]
-    for name, rows in results.groupby("population", sort=False)
-    if name != "original"
-}
-
-# %% tags=["hide-input"]
-chapter.save("experiment_a_by_method", results)
-chapter.figure(
-    show.against_fraction({"": results}, measures, "_bias", margin),
+scores = {name: each.score_samples(larger, small_samples) for name, each in populations.items()}
+experiment = Experiment(chapter, scores)
+chapter.results.save("experiment_a_by_method", experiment.results)
+page.figure(
+    plots.against_fraction(experiment.panels, measures, "_bias", margin),
     "synthesisers",
-    f"Signed bias in Experiment A for each synthesiser, from {count(small_samples, 'sample')} at each fraction. The grey band is the margin.",
-    alt="Bias in utility and in marginal TCAP against the sampling fraction, with a line for each synthesiser.",
+    "Signed bias in Experiment A for each synthesiser, from {{ n | count('sample') }} at each fraction. The grey band is the margin.",
+    "Bias in utility and in marginal TCAP against the sampling fraction, with a line for each synthesiser.",
+    n=small_samples,
 )
+
+# %% [markdown]
+# As in Experiment A, a synthesiser passes only if both its biases are within the margin.
+
+# %%
+READINGS = {True: "within the margin", False: "outside the margin", None: "too close to call"}
+
+
+def alike(gaps):
+    """False if any measure differs, and None if any other is undefined or too close to call."""
+    judged = [gap.similar for gap in gaps]
+    return False if False in judged else all(judged) or None
+
+
+biases = {}
+for name in synthesisers:
+    alone = Experiment(chapter, {each: scores[each] for each in ("original", name)})
+    gaps = [alone.gap(measure, margin) for measure in measures]
+    biases[name] = {gap.measure: gap.worst for gap in gaps} | {"Result": READINGS[alike(gaps)]}
+    if name == "forest":
+        chapter.results.conclude(
+            "Samples of a synthetic population made by a random forest are as useful and as risky as samples of the original.",
+            alike(gaps),
+            'largest bias {{ gaps[0].worst | number("+.3f") }} in utility and {{ gaps[1].worst | number("+.3f") }} in risk',
+            gaps=gaps,
+        )
+biases = pd.DataFrame(biases).T.rename_axis("Synthesiser")
+page.table(biases, "synthesisers", "Each synthesiser's largest bias.", "+.3f")
 
 # %% tags=["narrative"]
-similar = {name: all_similar(pair) for name, pair in gaps.items()}
-words = {True: "within the margin", False: "outside the margin", None: "too close to call"}
-evidence = {
-    name: f"largest bias {number(utility.worst, '+.3f')} in utility and {number(risk.worst, '+.3f')} in risk"
-    for name, (utility, risk) in gaps.items()
-}
-say(
-    "\n".join(
-        f"- With `{name}`, the result is {words[similar[name]]}: {evidence[name]}." for name in gaps
-    )
-)
-if "forest" in gaps:
-    chapter.conclude(
-        "Samples of a synthetic population made by a random forest are as useful and as risky as samples of the original.",
-        similar["forest"],
-        evidence["forest"],
-    )
-worth = [
-    f"- A release by `{name}` is as useful as a sample of {row.utility_equivalent}, and as risky as a sample of {row.risk_equivalent}."
-    for name, row in equivalent.dropna(subset=["utility_equivalent", "risk_equivalent"]).iterrows()
-]
-by_outcome = [
-    f"{word} with {listing(f'`{name}`' for name in similar if similar[name] is outcome)}"
-    for outcome, word in words.items()
-    if outcome in similar.values()
-]
 chapter.verdict(
-    f"**{formula_answer}** {formula_evidence}\n\nOn a population of {size:,}, by a utility score that rests largely on one-way and two-way tables:\n\n"
-    + "\n".join(
-        [*worth, f"- When Experiment A is repeated, the bias is {'; it is '.join(by_outcome)}."]
-    )
+    """
+{% if close %}
+**A formula gives the risk curve without drawing a sample.**
+{% elif close is none %}
+**These samples are too few, or too small, to check the formula.**
+{% else %}
+**The formula misses the simulated risk curve on these data.**
+{% endif %}
+From a fraction of 1% upwards, the formula's largest difference from simulation is {{ largest | number(".4f") }}, against a tolerance of {{ tolerance | number("g") }}.
+
+On a population of {{ size }}, by a utility score that rests largely on one-way and two-way tables:
+
+{% for name, row in equivalent.dropna(subset=["utility_equivalent", "risk_equivalent"]).iterrows() %}
+- A release by {{ name | method }} is as useful as a sample of {{ row.utility_equivalent }}, and as risky as a sample of {{ row.risk_equivalent }}.
+{% endfor %}
+{% for result, names in biases.groupby("Result").groups.items() %}
+- When Experiment A is repeated with {{ names | list | map("method") | listing("or") }}, the bias is {{ result }}.
+{% endfor %}
+""",
+    close=close,
+    largest=largest,
+    tolerance=tolerance,
+    size=len(smaller),
+    equivalent=equivalent,
+    biases=biases,
 )
 
 # %% [markdown]
@@ -257,6 +238,6 @@ chapter.verdict(
 #
 # - The formula is a ratio of expectations, for people who are sampled independently. It is weakest where a sample matches few people, and it gives no spread.
 # - Equivalence depends on the population's size, since a given fraction of a smaller population holds fewer people. Set `people_used` to 0 for the experiments' own population.
-# - `cart-rates` is calibrated to the two-way tables, so this measure of utility favours it. A sample keeps relationships of every order.
+# - This measure of utility favours a synthesiser that is made to keep one-way and two-way tables. A sample keeps relationships of every order.
 # - Equal TCAP is not equal harm. A sample's records are the original people's own, and TCAP ignores how many people are matched.
 # - Utility has no closed form here. Its curve comes from a few samples at a few fractions, so read its equivalent as rough.

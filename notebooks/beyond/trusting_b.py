@@ -3,7 +3,7 @@
 #   replication:
 #     needs: [risk]
 #     reads: []
-#     quick: {repeats: 2, sources: [0.01, 0.05]}
+#     quick: {repeats: 2}
 # ---
 
 # %% [markdown]
@@ -12,35 +12,24 @@
 # {doc}`Experiment B </notebooks/experiments/b>` rests on one source sample of each size, and gives its error in units of TCAP.
 # A data owner needs to know more: whether another sample would have said the same, how wrong a decision based on it would be, and whether the error can be removed.
 
+# %%
+import matplotlib.pyplot as plt
+import pandas as pd
+import seaborn as sns
+
+from replication import Chapter, defaults, plots, say
+
 # %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-sources = [0.01, 0.02, 0.03, 0.04, 0.05]  # the fractions that the synthesiser sees
+sources = defaults.sources  # the fractions that the synthesiser sees
 repeats = 8  # source samples of each size
-method = "cart"  # the synthesiser
-margin = 0.02  # the largest bias that still counts as similar
+method = defaults.method  # the synthesiser
+margin = defaults.margin  # the largest bias that still counts as similar
 right_fractions = [0.02, 0.05, 0.1, 0.2, 0.5]  # the decisions that the owner should reach
 larger_leaf = 15  # chosen on the ACS excerpts alone
 
-# %% tags=["hide-input"]
-import matplotlib.pyplot as plt
-import numpy as np
-import pandas as pd
-
-from replication.chapters import Chapter, count, number, say
-from replication.narration import experiments as show
-from replication.narration import style
-from replication.reading.study import experiment_population
-from replication.scoring import risk_curve
-from replication.scoring.equivalence import RISK_FRACTIONS, fraction_at
-from replication.scoring.samples import source_samples, take
-from replication.synthesis.methods import releases
-
-chapter = Chapter("trusting_b", data, study, synthetic, seed, quick, build)
+# %%
+chapter = Chapter.open("trusting_b", globals())
+page, style = chapter.page, plots.style
 
 # %% [markdown]
 # ## Three ways to estimate the risk curve
@@ -57,40 +46,33 @@ chapter = Chapter("trusting_b", data, study, synthetic, seed, quick, build)
 # A build on those excerpts is therefore no test of it, and a build on any other data is.
 
 # %%
-population, design = experiment_population(chapter.people, chapter.study)
+WAYS = ["As in B", "Larger leaves", "Synthesise twice"]
+original = chapter.population.for_experiments()
 
 
-def curve(people):
-    expected = risk_curve(people, design, RISK_FRACTIONS)
-    return expected.set_index("fraction").marginal_tcap
+def curve(population):
+    return population.risk_curve().set_index("fraction").marginal_tcap
 
 
-def grow(sample, draw, name=method, **settings):
-    rows = len(population)
-    return next(releases(sample, design, name, rows=rows, seed=draw, **settings))
+def grow(sample, draw, name, **settings):
+    return sample.synthesise(name, seed=draw, rows=len(original), **settings)[0]
 
 
 def estimates(sample, draw):
-    grown = grow(sample, draw)
+    grown = grow(sample, draw, method)
     smoother = grow(sample, draw, "cart", min_leaf=larger_leaf, prune=False)
-    regrown = grow(take(grown, len(sample), draw), draw + repeats)
+    regrown = grow(grown.sample(len(sample), draw), draw + repeats, method)
     first = curve(grown)
-    return {
-        "As in B": first,
-        "Larger leaves": curve(smoother),
-        "Synthesise twice": first - (curve(regrown) - first),
-    }
+    return first, curve(smoother), first - (curve(regrown) - first)
 
 
-# %%
-truth = curve(population)
-curves = {
-    (way, source, repeat): estimate
-    for repeat in range(repeats)
-    for source, sample in source_samples(population, sources, seed, repeat).items()
-    for way, estimate in estimates(sample, seed + repeat).items()
-    if (estimate - truth).notna().all()
-}
+truth, curves = curve(original), {}
+for repeat in range(repeats):
+    seen = original.source_samples(sources, repeat)
+    for source, sample in seen.items():
+        for way, estimate in zip(WAYS, estimates(sample, chapter.seed + repeat), strict=True):
+            if (estimate - truth).notna().all():
+                curves[way, source, repeat] = estimate
 
 # %% [markdown]
 # ## How much does the answer vary?
@@ -102,44 +84,47 @@ worst = pd.DataFrame(
     [(*names, max(estimate - truth, key=abs)) for names, estimate in curves.items()],
     columns=["way", "source", "repeat", "bias"],
 )
-typical = worst.bias.abs().groupby(worst.way).mean()
+chapter.results.save("source_samples", worst)
+as_in_b = worst[worst.way == "As in B"]
+spread = as_in_b.groupby("source").bias.var().mean() ** 0.5
 
-# %% tags=["narrative"]
-WAYS = ["As in B", "Larger leaves", "Synthesise twice"]
-drawn = list(dict.fromkeys(worst.source))
-looks = dict(zip(drawn, zip(style.PALETTE * 9, style.MARKERS[1:] * 9, strict=False), strict=False))
-typical = typical.reindex(WAYS)
-as_in_b = worst[worst.way == WAYS[0]]
-chapter.save("source_samples", worst)
-say(show.small_sources(len(population), sources))
-if not curves:
-    say("No source sample gives a risk curve to compare, so there is nothing to draw.")
-else:
+# %%
+labels = {name: plots.population_label(name) for name in seen}
+if curves:
     figure, axes = plt.subplots(1, 3, figsize=(style.WIDTH, 3.3), sharey=True)
     for axis, way in zip(axes, WAYS, strict=True):
+        rows = worst[worst.way == way]
+        sns.stripplot(rows, x="source", y="bias", order=seen, jitter=False, alpha=0.6, ax=axis)
         axis.axhspan(-margin, margin, color=style.LIGHT, alpha=0.6, linewidth=0)
         axis.axhline(0, color=style.INK, linewidth=0.8)
-        for source, rows in worst[worst.way == way].groupby("source"):
-            places = drawn.index(source) + 0.5 * ((rows.repeat + 0.5) / repeats - 0.5)
-            axis.plot(places, rows.bias, looks[source][1], color=looks[source][0], markersize=4)
-        labels = [show.population_label(source).removeprefix("From ") for source in drawn]
-        axis.set_xticks(range(len(drawn)), labels)
+        axis.set_xticks(range(len(seen)), [each.removeprefix("From ") for each in labels.values()])
         axis.set(title=way, xlabel="Size of the source sample")
     axes[0].set_ylabel("Largest bias in marginal TCAP")
-    chapter.figure(
+    page.figure(
         figure,
         "spread",
         "The largest bias from each source sample. Above zero, risk is overstated. The grey band is the margin.",
-        alt="Three panels, one for each way of estimating the curve, with a point for each source sample's largest bias.",
+        "Three panels, one for each way of estimating the curve, with a point for each source sample's largest bias.",
     )
-    spread = np.sqrt(as_in_b.groupby("source").bias.var().mean())
-    say(
-        f"With the method of Experiment B, the largest bias is upwards for {(as_in_b.bias > 0).sum()} of "
-        f"{count(len(as_in_b), 'source sample')}, and runs from {number(as_in_b.bias.min(), '+.3f')} "
-        f"to {number(as_in_b.bias.max(), '+.3f')}. Between source samples of one size its standard "
-        f"deviation is {number(spread, '.3f')}, so two of Experiment B's lines can differ "
-        "by twice that through chance alone."
-    )
+
+# %% tags=["narrative"]
+say(
+    """
+{{ words.small_sources(sources, seen) }}
+{% if bias.empty %}
+No source sample gives a risk curve to compare.
+{% else %}
+With the method of Experiment B, the largest bias runs from {{ bias.min() | number("+.3f") }} to {{ bias.max() | number("+.3f") }}.
+{% endif %}
+{% if spread is known %}
+Between source samples of one size its standard deviation is {{ spread | number(".3f") }}, so two of Experiment B's lines can differ by twice that through chance alone.
+{% endif %}
+""",
+    sources=sources,
+    seen=seen,
+    bias=as_in_b.bias,
+    spread=spread,
+)
 
 # %% [markdown]
 # ## What would the owner decide?
@@ -149,47 +134,41 @@ else:
 # Then see which fraction each estimated curve would have led to.
 
 # %%
-ceilings = risk_curve(population, design, right_fractions).marginal_tcap
+ceilings = original.risk_curve(right_fractions).set_index("fraction").marginal_tcap
 decisions = pd.DataFrame(
     [
-        (*names, right, float(fraction_at(estimate, ceiling)))
+        (*names, right, float(original.fraction_at(estimate, ceiling)))
         for names, estimate in curves.items()
-        for right, ceiling in zip(right_fractions, ceilings, strict=True)
+        for right, ceiling in ceilings.items()
     ],
     columns=["way", "source", "repeat", "right", "chosen"],
 )
 # Off the curve, the owner releases nothing, or everything.
 decisions["chosen"] = decisions.chosen.clip(0, 1)
+chapter.results.save("chosen_fractions", decisions)
 
-# %% tags=["narrative"]
-chapter.save("chosen_fractions", decisions)
+# %% tags=["hide-input"]
 if curves:
-    floor = RISK_FRACTIONS[0]
-    figure, axes = plt.subplots(1, 3, figsize=(style.WIDTH, 3.5), sharex=True, sharey=True)
+    floor = truth.index[0]
+    drawn = decisions.assign(chosen=decisions.chosen.clip(floor)).replace({"source": labels})
+    look = {"estimator": "median", "errorbar": ("pi", 100), "dodge": 0.5 * (len(seen) > 1)}
+    look |= {"hue_order": [*labels.values()], "markers": [*style.MARKERS * len(seen)]}
+    look |= {"order": right_fractions, "linestyle": "none", "linewidth": 0.8, "markersize": 3.5}
+    figure, axes = plt.subplots(1, 3, figsize=(style.WIDTH, 3.5))
     for axis, way in zip(axes, WAYS, strict=True):
-        axis.loglog(right_fractions, right_fractions, color=style.INK, label="Right decision")
-        for source, rows in decisions[decisions.way == way].groupby("source"):
-            chosen = rows.chosen.clip(floor).groupby(rows.right)
-            low, middle, high = chosen.min(), chosen.median(), chosen.max()
-            places = middle.index * 1.08 ** (drawn.index(source) - (len(drawn) - 1) / 2)
-            colour, marker = looks[source]
-            axis.vlines(places, low, high, color=colour, linewidth=0.8)
-            axis.plot(
-                places, middle, marker, color=colour, ms=3.5, label=show.population_label(source)
-            )
-        axis.set_xticks(right_fractions, map(show.percent, right_fractions))
-        axis.set_yticks(
-            [floor, 0.01, 0.1, 1], [f"{show.percent(floor)} or less", "1%", "10%", "100%"]
-        )
+        sns.pointplot(drawn[drawn.way == way], x="right", y="chosen", hue="source", ax=axis, **look)
+        axis.plot(right_fractions, "_", color=style.INK, markersize=24, label="Right decision")
+        axis.set(title=way, xlabel="Right fraction", ylabel="Fraction chosen", yscale="log")
+        axis.set_xticks(range(len(right_fractions)), [f"{100 * f:g}%" for f in right_fractions])
+        axis.set_yticks([floor, 0.01, 0.1, 1], [f"{floor:.1%} or less", "1%", "10%", "100%"])
+        axis.set_ylim(0.7 * floor, 1.3)
         axis.minorticks_off()
-        axis.set(title=way, xlabel="Right fraction")
-    axes[0].set_ylabel("Fraction chosen")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
-    chapter.figure(
-        figure,
+        axis.label_outer()
+    page.figure(
+        style.with_legend(figure),
         "decisions",
-        "The fraction that an owner would choose: the median and range over source samples. Below the line, data are withheld needlessly; above it, the ceiling is broken.",
-        alt="Three panels of the chosen sampling fraction against the right one, on logarithmic scales, for each size of source sample.",
+        "The fraction that an owner would choose: the median and range over source samples. Below a black mark, data are withheld needlessly; above it, the ceiling is broken.",
+        "Three panels of the chosen sampling fraction, on a logarithmic scale, against the right one, for each size of source sample.",
     )
 
 # %% [markdown]
@@ -199,57 +178,90 @@ if curves:
 # A smaller error is not the only thing that matters: an estimate that errs towards safety may be the better one to act on.
 
 # %%
-ratio = decisions.chosen / decisions.right
-summary = pd.DataFrame(
-    {
-        "Mean size of the largest bias": typical,
-        "Worst of all": worst.bias.abs().groupby(worst.way).max(),
-        "Largest bias understates risk": (worst.bias < 0).groupby(worst.way).mean(),
-        "Median of chosen ÷ right fraction": ratio.groupby(decisions.way).median(),
-        "Decisions over 1.5 times too large": (ratio > 1.5).groupby(decisions.way).mean(),
+HEADINGS = {
+    "typical": "Mean size of the largest bias",
+    "extreme": "Worst of all",
+    "understates": "Largest bias understates risk",
+    "ratio": "Median of chosen ÷ right fraction",
+    "too_large": "Decisions over 1.5 times too large",
+}
+
+
+def compare(worst, decisions):
+    """A row for each way of estimating the curve, over all source samples."""
+    size, ratio = worst.bias.abs().groupby(worst.way), decisions.chosen / decisions.right
+    columns = {
+        "typical": size.mean(),
+        "extreme": size.max(),
+        "understates": (worst.bias < 0).groupby(worst.way).mean(),
+        "ratio": ratio.groupby(decisions.way).median(),
+        "too_large": (ratio > 1.5).groupby(decisions.way).mean(),
     }
-).reindex(WAYS)
-left = typical / typical["As in B"]
+    return pd.DataFrame(columns, WAYS, dtype=float)
+
+
+summary = compare(worst, decisions)
+if curves:
+    formats = dict(zip(HEADINGS.values(), [".3f", ".3f", ".0%", ".2f", ".0%"], strict=True))
+    shown = summary.rename(columns=HEADINGS).rename_axis("Estimate")
+    page.table(shown, "summary", "The three estimates, over all source samples.", formats)
+
+# %% [markdown]
+# Experiment B can be taken at face value if its own largest bias is, on average, within the margin.
+
+
+# %%
+def correction(left):
+    """What larger leaves do to the bias, from the share of it that is left."""
+    if pd.isna(left):
+        return None
+    if left <= 0.5:
+        return "halve"
+    return "reduce but do not halve" if left < 1 else "do not reduce"
+
+
+def trusted(summary, margin):
+    return bool(summary.typical["As in B"] <= margin)
+
+
+left = summary.typical / summary.typical["As in B"]
+effect = correction(left["Larger leaves"])
+middle = right_fractions[len(right_fractions) // 2]
+picked = decisions.chosen[(decisions.way == "As in B") & (decisions.right == middle)]
+found = {"before": summary.loc["As in B"], "after": summary.loc["Larger leaves"]}
+chapter.results.conclude(
+    "When a population is grown from a sample, trees with larger leaves halve its error about disclosure risk.",
+    effect and effect == "halve",
+    'mean largest bias {{ before.typical | number(".3f") }} before, {{ after.typical | number(".3f") }} after (leaf size chosen on the ACS excerpts)',
+    **found,
+)
 
 # %% tags=["narrative"]
-halved = None if np.isnan(left[WAYS[1]]) else bool(left[WAYS[1]] <= 0.5)
-if halved is None:
-    chapter.verdict("**These data cannot say.** No source sample gives a risk curve to compare.")
-else:
-    formats = dict(zip(summary, [".3f", ".3f", ".0%", ".2f", ".0%"], strict=True))
-    chapter.table(
-        summary.rename_axis("Estimate"),
-        "summary",
-        "The three estimates, over all source samples.",
-        formats,
-    )
-    middle = right_fractions[len(right_fractions) // 2]
-    picked = decisions[(decisions.way == WAYS[0]) & (decisions.right == middle)].chosen
-    trusted = "can be" if typical.iloc[0] <= margin else "cannot be"
-    outcome = (
-        "halve" if halved else "reduce but do not halve" if left.iloc[1] < 1 else "do not reduce"
-    )
-    extreme, understated, too_large = (summary.iloc[:, column] for column in (1, 2, -1))
-    chapter.verdict(
-        f"**Experiment B's risk curve {trusted} taken at face value, and larger leaves {outcome} its bias on average.**\n\n"
-        f"- Over {count(len(as_in_b), 'source sample')}, the largest bias averages {typical.iloc[0]:.3f} in size, "
-        f"against a margin of {margin:g}. It is upwards in {(as_in_b.bias > 0).sum()} of them.\n"
-        f"- An owner who should release {show.percent(middle)} would typically choose {show.percent(picked.median())}, "
-        f"and anything from {show.percent(picked.min())} to {show.percent(picked.max())}.\n"
-        f"- With larger leaves {number(left.iloc[1], '.0%')} of the bias remains, and after synthesising twice {number(left.iloc[2], '.0%')}. "
-        f"The worst case goes from {extreme.iloc[0]:.3f} to {extreme.iloc[1]:.3f} with larger leaves.\n"
-        f"- The unsafe error is to understate risk. With larger leaves the largest bias does so for {understated.iloc[1]:.0%} of the source samples. "
-        + (
-            f"They lead {too_large.iloc[1]:.0%} of decisions to release over 1.5 times the right "
-            f"fraction, against {too_large.iloc[0]:.0%} without them."
-            if too_large.iloc[:2].any()
-            else "With or without them, no decision releases over 1.5 times the right fraction."
-        )
-    )
-chapter.conclude(
-    "When a population is grown from a sample, trees with larger leaves halve its error about disclosure risk.",
-    halved,
-    f"mean largest bias {number(typical.iloc[0], '.3f')} before, {number(typical.iloc[1], '.3f')} after (leaf size chosen on the ACS excerpts)",
+chapter.verdict(
+    """
+{% if effect %}
+**Experiment B's risk curve {{ "can" if trusted else "cannot" }} be taken at face value, and larger leaves {{ effect }} its bias on average.**
+
+- Over {{ bias | length | count("source sample") }}, the largest bias averages {{ before.typical | number(".3f") }} in size, against a margin of {{ margin | number("g") }}.
+  It is upwards in {{ bias.gt(0).sum() }} of them.
+- An owner who should release {{ middle | percent }} would typically choose {{ picked.median() | percent }}, and anything from {{ picked.min() | percent }} to {{ picked.max() | percent }}.
+- With larger leaves {{ left["Larger leaves"] | number(".0%") }} of the bias remains, and after synthesising twice {{ left["Synthesise twice"] | number(".0%") }}.
+  The worst case goes from {{ before.extreme | number(".3f") }} to {{ after.extreme | number(".3f") }} with larger leaves.
+- The unsafe error is to understate risk.
+  With larger leaves the largest bias does so for {{ after.understates | number(".0%") }} of the source samples.
+  They lead {{ after.too_large | number(".0%") }} of decisions to release over 1.5 times the right fraction, and Experiment B's method {{ before.too_large | number(".0%") }}.
+{% else %}
+**These data cannot say.** No source sample gives a risk curve to compare.
+{% endif %}
+""",
+    effect=effect,
+    trusted=trusted(summary, margin),
+    bias=as_in_b.bias,
+    margin=margin,
+    middle=middle,
+    picked=picked,
+    left=left,
+    **found,
 )
 
 # %% [markdown]

@@ -13,42 +13,27 @@
 # This chapter starts from their protocol, changes one setting at a time, and counts the findings that survive.
 # It then asks whether more releases help, and whether the intervals made from them can be believed.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-people_used = 40000  # the smaller design; 0 takes everyone
-draws = 3  # releases under each setting
-m = 10  # the most releases pooled
-trials = 30  # samples in the check of coverage
-
-# %% tags=["hide-input"]
+# %%
 from itertools import combinations
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
+from joblib import parallel_config
 from matplotlib.ticker import PercentFormatter
 
-from replication.chapters import Chapter, count, listing, number, say
-from replication.estimation.combining import combine
-from replication.narration import style
-from replication.rating.assessment import assess
-from replication.rating.own import own_exhibits
-from replication.rating.severity import CHANGES, FATES, HOLDS, LOST, fates
-from replication.reading.coding import encode
-from replication.reading.study import Study
-from replication.scoring import score_risk
-from replication.synthesis.cart import piece_count
-from replication.synthesis.methods import METHODS, releases
-from replication.workers import use_workers
+from replication import FATES, Chapter, Study, fates, plots, pool, say
 
-chapter = Chapter("why_lost", data, study, synthetic, seed, quick, build)
-design = chapter.study
-EXAMPLE = "A made-up example, not census records"
+# %% tags=["parameters"]
+people_used = 40000  # the smaller design; 0 takes everyone
+draws = 3  # releases under each setting
+m = 10  # the most releases pooled
+trials = 30  # samples in the check of coverage
+
+# %%
+chapter = Chapter.open("why_lost", globals())
+page, everyone = chapter.page, chapter.population
 
 # %% [markdown]
 # ## A possible cause: pruning
@@ -59,44 +44,74 @@ EXAMPLE = "A made-up example, not census records"
 #
 # Take two made-up groups of equal size, with illness rates of 5% and 30%.
 # Most people in each are well, so telling the groups apart saves no errors.
+# Lowering the complexity parameter, cp, cannot help: it sets how many errors a split must save.
 
 # %%
-toy = Study("Two rates", variables=("group", "ill"))
-group = np.repeat([0, 1], 10_000)
-ill = np.arange(20_000) % 100 < np.array([5, 30])[group]
-example = pd.DataFrame({"group": group, "ill": ill.astype(int)}, dtype="category")
+EXAMPLE = "A made-up example, not census records"
+
+
+def made_up(group, ill):
+    people = pd.DataFrame({"group": group, "ill": ill.astype(int)}, dtype="category")
+    return everyone.of(people, Study("Two rates", variables=("group", "ill")))
 
 
 def rates(people):
-    return (people.ill == 1).groupby(people.group).mean()
+    """Each group's rate of illness, and its variance."""
+    group, ill = people.group.to_numpy(int), people.ill.to_numpy(int)
+    n = np.bincount(group)
+    rate = np.bincount(group, ill) / n
+    return rate, rate * (1 - rate) / n
 
 
-pruned = rates(next(releases(example, toy, "cart", seed=seed)))
-unpruned = rates(next(releases(example, toy, "cart", seed=seed, prune=False)))
-
-# %% tags=["narrative"]
-say(
-    f"With pruning, the synthetic rates are {pruned[0]:.1%} and {pruned[1]:.1%}. "
-    f"Without it they are {unpruned[0]:.1%} and {unpruned[1]:.1%}. "
-    "Lowering the complexity parameter, cp, cannot help: it sets how many errors a split must save, and this split saves none."
-)
+group = np.repeat([0, 1], 10_000)
+example = made_up(group, np.arange(20_000) % 100 < np.array([5, 30])[group])
+versions = {
+    "Original": example,
+    "Pruned": example.synthesise("cart")[0],
+    "Not pruned": example.synthesise("cart", prune=False)[0],
+}
+illness = pd.DataFrame({name: rates(each.people)[0] for name, each in versions.items()}, ["A", "B"])
+caption = "Illness rates in the example, and in a release of it with and without pruning."
+page.table(illness.rename_axis("Group"), "example", caption, ".1%", source=EXAMPLE)
 
 # %% [markdown]
 # ## One change at a time
 #
-# The exhibits are the tables and models of the study file, not those of the nine papers, with the same findings under every setting.
-# Unless the study states its findings, {doc}`a fixed rule </notebooks/methods>` chooses them from the original.
+# The protocol cuts the file into 100 pieces, and synthesises each alone.
+# A subsample gets fewer pieces, so that each tree sees about as many records as in the full file.
+
+
+# %%
+def cut(records, pieces):
+    """The number of pieces that CART makes, since each needs 100 records."""
+    return max(1, min(pieces, records // 100))
+
+
+def pieces_for(size, records):
+    """A subsample's share of the protocol's pieces: at least two, if the file is cut at all."""
+    in_full = cut(records, 100)
+    return max(round(in_full * size / records), min(in_full, 2))
+
+
+size = min(people_used or len(everyone), len(everyone))
+original = everyone.of(everyone.people.sample(size, random_state=chapter.seed, ignore_index=True))
+pieces = pieces_for(size, len(everyone))
+cuts = pd.DataFrame(
+    {
+        "The protocol, on the full file": (len(everyone), cut(len(everyone), 100)),
+        "The protocol, here": (size, cut(size, pieces)),
+        "Pieces a tenth the size, or as near as can be": (size, cut(size, 10 * pieces)),
+    },
+    ["Records", "Pieces"],
+).T
+cuts["Records in each"] = cuts.Records // cuts.Pieces
+page.table(cuts.rename_axis("Design"), "pieces", "How the records are cut.")
+
+# %% [markdown]
 # One change is to a cp of 0.01, which the paper states, although its version of synthpop uses 0.0001.
 # Three rows for reference follow the single changes: today's synthpop defaults (`cart`: one piece and a cp of 0.00000001) with and without pruning, and resampled records (`bootstrap`), which lose findings by chance alone.
 
 # %%
-size = min(people_used or len(chapter.people), len(chapter.people))
-people = chapter.people.sample(size, random_state=seed).reset_index(drop=True)
-
-# A subsample gets fewer pieces, so that each tree sees as many records as in the full file.
-in_full = piece_count(len(chapter.people), METHODS["cart-2020"].maker.pieces)
-pieces = max(round(in_full * size / len(chapter.people)), min(in_full, 2))
-
 BASE, NO_PRUNING = "The 2020 protocol", "No pruning"
 changes = {
     "One piece": {"pieces": 1},
@@ -105,138 +120,113 @@ changes = {
     "cp of 0.00000001": {"cp": 1e-8},
     NO_PRUNING: {"prune": False},
     "Codes as numbers": {"codes_as_numbers": True},
-    "Order reversed": {"order": design.variables[::-1]},
+    "Order reversed": {"order": chapter.study.variables[::-1]},
     "Fewest categories first": {"fewest_first": True},
 }
-
-
-def draw(method, m=draws, **settings):
-    return list(releases(people, design, method, m=m, seed=seed, **settings))
-
-
-base = {"pieces": pieces}
-many = draw("cart-2020", max(m, draws), **base)
-made = {
-    BASE: many[:draws],
-    **{name: draw("cart-2020", **base | change) for name, change in changes.items()},
-    "Today's defaults": draw("cart"),
-    "Today's defaults, no pruning": draw("cart", prune=False),
-    "Resampled records": draw("bootstrap"),
+many = original.synthesise("cart-2020", max(m, draws), pieces=pieces)
+made = {BASE: many[:draws]}
+for name, change in changes.items():
+    made[name] = original.synthesise("cart-2020", draws, **{"pieces": pieces} | change)
+references = {
+    "Today's defaults": original.synthesise("cart", draws),
+    "Today's defaults, no pruning": original.synthesise("cart", draws, prune=False),
+    "Resampled records": original.synthesise("bootstrap", draws),
 }
+made |= references
+
+# %% [markdown]
+# The exhibits are the tables and models of the study file, not those of the nine papers, with the same findings under every setting.
+# Unless the study states its findings, {doc}`a fixed rule </notebooks/methods>` chooses them from the original.
+# Each release is scored by the share of findings with each fate, and by its risk.
+
+# %%
+SHARES = {"holds": "Hold", "changes": "Change", "lost": "Lost"}
+RISKS = {"tcap": "TCAP", "coverage": "Coverage", "copied_uniques": "Copied uniques"}
+
+
+def outcome(fate, release):
+    shares = pd.Series(fate).value_counts().reindex(FATES, fill_value=0) / len(fate)
+    risk = pd.Series(original.score_risk(release))[list(RISKS)].astype(float)
+    return pd.concat([shares.set_axis(list(SHARES)), risk])
+
 
 # Only totals over findings leave this chapter, so none needs to be hidden here.
-exhibits = own_exhibits(people, design)
-rated = assess(exhibits, people, made | {BASE: many}, design, protected=False)
-followed = rated.findings[rated.findings.release.notna() & rated.findings.fate.isin(FATES)]
+followed = original.assess(made | {BASE: many}, protected=False).findings
+followed = followed[followed.release.notna() & followed.fate.isin(FATES)]
+findings = len(followed[["exhibit", "finding"]].drop_duplicates())
+scores = {}
+for name, releases in made.items():
+    for number, release in enumerate(releases, start=1):
+        fate = followed.fate[(followed.method == name) & (followed.release == number)]
+        scores[name, number] = outcome(fate, release)
+scores = pd.DataFrame(scores).T.droplevel(1).rename_axis("setting")
+settings = scores.groupby("setting", sort=False).mean()
 
 # %% tags=["hide-input"]
-RISKS = ["tcap", "coverage", "copied_uniques"]
-
-
-def risk_of(release):
-    return pd.Series(score_risk(people, release, design))[RISKS].astype(float)
-
-
-def shares_of(fate):
-    return fate.value_counts(normalize=True).reindex(FATES, fill_value=0 if len(fate) else np.nan)
-
-
-rows = {}
-for name, frames in made.items():
-    for place, release in enumerate(frames, start=1):
-        fate = followed.fate[(followed.method == name) & (followed.release == place)]
-        rows[name, place] = pd.concat([shares_of(fate), risk_of(release)])
-by_release = pd.DataFrame(rows).T.groupby(level=0, sort=False)
-settings, spread = by_release.mean(), by_release[HOLDS].sem()
-findings = len(fate)
-gain = (settings[HOLDS] - settings.loc[BASE, HOLDS])[list(changes)].dropna()
-noise = 2 * np.hypot(spread, spread[BASE]).fillna(0)
-matters = gain[gain.abs() > noise[gain.index].clip(lower=0.05)].sort_values(ascending=False)
-
-figure, (left, right) = plt.subplots(
-    1, 2, figsize=(style.WIDTH, 4), sharey=True, width_ratios=[3, 1]
-)
-start = 0
-for fate, rating, hatch in zip(FATES, style.SEVERITY, ["", "..", "///"], strict=False):
-    share = settings[fate].fillna(0)
-    bars = left.barh(settings.index, share, left=start, label=fate.capitalize())
-    plt.setp(bars, facecolor=style.SEVERITY[rating], hatch=hatch, edgecolor=style.GREY, lw=0.4)
-    start = start + share
-left.axvline(settings.loc[BASE, HOLDS], color=style.INK, lw=0.8, ls="--")
+figure, (left, right) = plt.subplots(1, 2, figsize=(7.5, 4), sharey=True, width_ratios=[3, 1])
+plots.stacked_bars(left, settings[list(SHARES)].rename(columns=SHARES), numbers=False)
+left.axvline(settings.holds[BASE], color=plots.style.INK, linewidth=0.8, linestyle="--")
 left.set(xlim=(0, 1), xlabel="Share of the findings")
 left.xaxis.set_major_formatter(PercentFormatter(1))
-left.invert_yaxis()
-right.plot(settings.tcap, settings.index, "o", color=style.INK)
-right.set_xlabel("Risk (TCAP)")
-right.margins(x=0.15)
+right.plot(settings.tcap, range(len(settings)), "o", color=plots.style.INK)
+right.set(xlabel="Risk (TCAP)", xmargin=0.15)
 right.grid()
 for axis in (left, right):
-    axis.axhline(len(changes) + 0.5, color=style.GREY, lw=0.6)
-figure.legend(loc="outside upper center", ncols=3)
-chapter.figure(
-    figure,
+    axis.axhline(len(changes) + 0.5, color=plots.style.GREY, linewidth=0.6)
+page.figure(
+    plots.style.with_legend(figure),
     "settings",
-    "What happens to the findings in a single release, and the risk of that release. "
+    "What happens to {{ findings | count('finding') }} in a single release, and that release's risk, as means over {{ draws | count('release') }}. "
     "The dashed line marks the share that hold under the 2020 protocol. The other rows above the grey line each differ from it in one setting.",
-    alt="For each setting, a bar split into the findings that hold, change in emphasis and are lost, and a dot for its risk.",
+    "For each setting, a bar split into the findings that hold, change in emphasis and are lost, and a dot for its risk.",
+    findings=findings,
+    draws=draws,
 )
-HEADINGS = {
-    HOLDS: "Hold",
-    CHANGES: "Change",
-    LOST: "Lost",
-    "tcap": "TCAP",
-    "coverage": "Coverage",
-    "copied_uniques": "Copied uniques",
-}
-chapter.table(
-    settings.rename(columns=HEADINGS).rename_axis("Setting"),
+page.table(
+    settings.rename(columns=SHARES | RISKS).rename_axis("Setting"),
     "settings",
     "The figure's values, with the share of the original's unique records that a release copies.",
-    formats=dict.fromkeys(HEADINGS.values(), ".1%") | {"TCAP": ".3f"},
+    dict.fromkeys((SHARES | RISKS).values(), ".1%") | {"TCAP": ".3f"},
     fold=True,
 )
 
-
-# %% tags=["narrative"]
-def lowered(name):
-    return name[0].lower() + name[1:]
+# %% [markdown]
+# A change counts if it moves the share of findings that hold by more than five percentage points, and by more than twice its standard error.
 
 
-def moves(series):
-    return listing(f"“{lowered(name)}” ({number(100 * by, '+.0f')})" for name, by in series.items())
+# %%
+def effects_of(holds):
+    """Each change's gain on the protocol, best first, from the share that hold in each release."""
+    mean, error = (holds.groupby(level=0, sort=False).agg(how) for how in ("mean", "sem"))
+    gain, error = mean - mean[BASE], np.hypot(error, error[BASE])
+    least = np.fmax(2 * error, 0.05)
+    effect = np.select([gain > least, gain < -least], ["helps", "harms"], "unclear")
+    effects = pd.DataFrame({"gain": gain, "standard error": error, "effect": effect})
+    return effects.drop(BASE).sort_values("gain", ascending=False, kind="stable")
 
 
-used = piece_count(size, pieces)
-say(
-    f"The design uses {size:,} of the {count(len(chapter.people), 'record')}, with {count(draws, 'release')} under each setting, "
-    f"and follows {count(findings, 'finding')}. "
-    f"The protocol cuts the full file into {count(in_full, 'piece')} of about {len(chapter.people) // in_full:,} records. "
-    + (
-        f"The subsample is cut into {count(used, 'piece')} of about {size // used:,}, to keep the pieces near that size. "
-        "“One piece” is the whole subsample, so it does not show what the full file would gain."
-        if size < len(chapter.people)
-        else ""
-    )
-)
+def no_pruning_is_best(effects):
+    """Undecided unless some change clearly helps."""
+    if "helps" not in effects.effect.values:
+        return None
+    return bool(effects.gain[NO_PRUNING] >= effects.gain.max())
+
+
+effects = effects_of(scores.holds.drop(list(references)))
+helpful, harmful = (list(effects.index[effects.effect == way]) for way in ("helps", "harms"))
 if findings:
-    say(
-        "A change counts if it moves the share of findings that hold by more than five percentage points, and by more than twice its standard error. "
-        + (
-            f"The share rises with {moves(matters[matters > 0])}. "
-            if any(matters > 0)
-            else "No change clearly helps. "
-        )
-        + (
-            f"The share falls with {moves(matters[matters < 0])}. "
-            if any(matters < 0)
-            else "No change clearly harms. "
-        )
-        + (
-            f"There is no clear difference with {moves(gain.drop(matters.index))}."
-            if len(matters) < len(gain)
-            else ""
-        )
-    )
+    shown = effects.rename(columns=str.capitalize).rename_axis("Change")
+    caption = "What each change adds to the share of findings that hold."
+    page.table(shown, "effects", caption, {"Gain": "+.1%", "Standard error": ".1%"})
+chapter.results.conclude(
+    "Of the single changes tried on the 2020 paper's synthesiser, leaving its trees unpruned brings back the most findings.",
+    no_pruning_is_best(effects),
+    """{% if findings %}{{ holds[0] | number(".0%") }} of {{ findings }} findings hold with pruning, {{ holds[1] | number(".0%") }} without;
+    the best single change is “{{ best | lower }}”{% else %}no finding to follow{% endif %}""",
+    findings=findings,
+    holds=settings.holds[[BASE, NO_PRUNING]].tolist(),
+    best=effects.index[0],
+)
 
 # %% [markdown]
 # ## Does the example explain the losses?
@@ -251,99 +241,106 @@ if findings:
 # The releases use today's defaults, so that pieces play no part and pruning is at its mildest.
 
 # %%
-categorical = [name for name in design.variables if name not in design.numeric]
-compared = ["Today's defaults", "Today's defaults, no pruning", "Resampled records"]
-frames = [people, *(made[name][0] for name in compared)]
-coded = {name: [encode(frame[name]).codes for frame in frames] for name in categorical}
+SAME, DIFFERENT = "Same commonest answer", "Different commonest answer"
+SMALL, LARGER = "Under 1% of the file", "Larger"
+TREATMENTS = {"pruned": "Pruned", "unpruned": "Not pruned", "resampled": "Resampled"}
 
 
-def differences(earlier, later):
-    """A row for each group whose answers clearly differ from everyone else's."""
-    counts = np.zeros((4, coded[earlier][0].max() + 1, coded[later][0].max() + 1))
-    for table, x, y in zip(counts, coded[earlier], coded[later], strict=True):
-        table.flat = np.bincount(x * table.shape[1] + y, minlength=table.size)
+def cross(people, pair):
+    """A two-way table of counts, with a last row and column for blanks."""
+    shape = [len(people[name].cat.categories) + 1 for name in pair]
+    cells = np.ravel_multi_index([people[name].cat.codes for name in pair], shape, mode="wrap")
+    return np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
+
+
+def differences(counts):
+    """A row for each group that clearly differs, from the original's table and each release's."""
     others = counts.sum(axis=1, keepdims=True) - counts
     inside, outside = (n.sum(axis=2, keepdims=True).clip(1) for n in (counts, others))
-    gaps = counts / inside - others / outside
-    overall = counts[0].sum(axis=0) / size
+    gaps, total = counts / inside - others / outside, counts[0].sum()
+    overall = counts[0].sum(axis=0) / total
     error = np.sqrt(overall * (1 - overall) * (1 / inside[0] + 1 / outside[0]))
     for group, answer in enumerate(np.abs(gaps[0]).argmax(axis=1)):
         gap, *kept = gaps[:, group, answer]
         if abs(gap) > 4 * error[group, answer] and counts[0, group, answer] >= 10:
+            small = inside[0, group, 0] < total / 100
             same = counts[0, group].argmax() == others[0, group].argmax()
-            yield same, inside[0, group, 0] < size / 100, *(kept / gap)
+            yield SMALL if small else LARGER, SAME if same else DIFFERENT, *(kept / gap)
 
 
-found = [row for pair in combinations(categorical, 2) for row in differences(*pair)]
-TREATMENTS = ["pruned", "unpruned", "resampled"]
-retention = pd.DataFrame(found, columns=["same", "small", *TREATMENTS], dtype=float)
+def failing(failed, by):
+    """The share of differences that fail under each treatment, and their number."""
+    return failed.groupby(by).mean().assign(differences=failed.groupby(by).size())
+
+
+# %%
+categorical = [name for name in chapter.study.variables if name not in chapter.study.numeric]
+frames = [original.people, *(releases[0].people for releases in references.values())]
+found = []
+for pair in combinations(categorical, 2):
+    found += differences(np.stack([cross(frame, pair) for frame in frames]))
+retention = pd.DataFrame(found, columns=["group", "kind", *TREATMENTS]).set_index(["group", "kind"])
+failed = pd.DataFrame(fates(retention) != "holds", retention.index, retention.columns)
+breakdown = failing(failed, ["group", "kind"])
+chapter.results.save("why_lost_mechanism", breakdown.reset_index())
 
 # %% tags=["hide-input"]
-KINDS = {1: "Same commonest answer", 0: "Different commonest answer"}
-failed = pd.DataFrame(fates(retention[TREATMENTS]) != HOLDS, columns=TREATMENTS, dtype=float)
-failing = failed.groupby(retention.same).mean().reindex(KINDS)
-tested = retention.same.value_counts().reindex(KINDS, fill_value=0)
-
-figure, axes = plt.subplots(1, 2, figsize=(style.WIDTH, 2.9), sharey=True)
-for axis, (same, kind) in zip(axes, KINDS.items(), strict=True):
-    for column, label, colour, line in [
-        ("pruned", "Pruned", style.BLUE, "-"),
-        ("unpruned", "Not pruned", style.RED, "--"),
-    ]:
-        kept = retention.loc[retention.same == same, column].clip(-0.25, 1.5)
-        weights = np.full(len(kept), 1 / max(len(kept), 1))
-        shares, edges = np.histogram(kept, np.linspace(-0.25, 1.55, 19), weights=weights)
-        axis.stairs(shares, edges, label=label, color=colour, ls=line, lw=1.5)
-    axis.set(title=f"{kind} ({tested[same]:,})", xlabel="Retention (release ÷ original)")
-axes[0].set_ylabel("Share of the differences")
-axes[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-axes[1].legend(loc="upper left")
-chapter.figure(
-    figure,
-    "mechanism",
-    "How much of each clear difference one release retains: 1 is all of it, and 0 none. The titles give the number of differences, and values beyond the axis are counted at its ends.",
-    alt="Two histograms of retention, with and without pruning: for groups that share the commonest answer of everyone else, and for groups that do not.",
-)
-SIZES = {1: "Under 1% of the file", 0: "Larger"}
-grouped = failed.groupby(
-    [retention.small.map(SIZES).rename("group"), retention.same.map(KINDS).rename("kind")]
-)
-breakdown = grouped.mean().assign(differences=grouped.size())
 if found:
-    chapter.table(
-        breakdown.rename(columns=str.capitalize)
-        .rename(columns={"Unpruned": "Not pruned"})
-        .rename_axis(["Group", "Kind of difference"]),
+    figure, axes = plt.subplots(1, 2, figsize=(7.5, 2.9), sharex=True, sharey=True)
+    look = {"stat": "probability", "element": "step", "fill": False}
+    for axis, kind in zip(axes, [SAME, DIFFERENT], strict=True):
+        kept = retention.query("kind == @kind").clip(-0.25, 1.5)
+        for column, line in {"pruned": "-", "unpruned": "--"}.items():
+            bins, label = np.linspace(-0.25, 1.55, 19), TREATMENTS[column]
+            sns.histplot(kept[column].to_numpy(), bins=bins, label=label, ls=line, ax=axis, **look)
+        axis.set(title=f"{kind} ({len(kept):,})", xlabel="Retention (release ÷ original)")
+    axes[0].set_ylabel("Share of the differences")
+    axes[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    page.figure(
+        plots.style.with_legend(figure),
         "mechanism",
-        "The share of differences that fail to hold in one release, by the size of the group.",
-        formats={"Pruned": ".0%", "Not pruned": ".0%", "Resampled": ".0%", "Differences": ",.0f"},
+        "How much of each clear difference one release retains: 1 is all of it, and 0 none. The titles give the number of differences, and values beyond the axis are counted at its ends.",
+        "Two histograms of retention, with and without pruning: for groups that share the commonest answer of everyone else, and for groups that do not.",
     )
+    shown = breakdown.rename(columns=TREATMENTS | {"differences": "Differences"})
+    caption = "The share of differences that fail to hold in one release, by the size of the group."
+    page.table(shown.rename_axis(["Group", "Kind of difference"]), "mechanism", caption, ".0%")
 
-# %% tags=["narrative"]
-harm = failing.pruned - failing.unpruned
-explains = None if tested.min() < 20 else bool(harm[1] >= 0.05 and harm[1] >= 2 * harm[0])
-mechanism = {
-    True: "Pruning mostly harms differences between groups that share their commonest answer.",
-    False: "Pruning flattens differences, and not only between groups that share their commonest answer."
-    if harm[1] >= 0.05
-    else "Over all pairs of variables, pruning at today's default costs few differences, even between groups that share their commonest answer, so it is not the whole explanation.",
-    None: "There are too few clear differences to test how pruning acts.",
-}[explains]
-if explains is not None:
-    say(
-        f"Where the commonest answer is the same, {failing.pruned[1]:.0%} of the differences fail to hold with pruning, and {failing.unpruned[1]:.0%} without. "
-        f"Where it differs, the figures are {failing.pruned[0]:.0%} and {failing.unpruned[0]:.0%}. "
-        "We count the prediction as met if pruning adds at least five points of failure to the first kind, and at least twice what it adds to the second."
-    )
-by_size = failed.groupby(retention.small).mean().reindex(SIZES)
-beyond_noise = by_size.unpruned - by_size.resampled
-if (retention.small == 1).sum() >= 20 and beyond_noise[1] - beyond_noise[0] >= 0.05:
-    mechanism += (
-        f" Groups under 1% of the file suffer even without pruning: {by_size.unpruned[1]:.0%} of their differences fail, "
-        f"against {by_size.resampled[1]:.0%} under resampling and {by_size.unpruned[0]:.0%} for larger groups. "
-        "A likely reason is that a tree splits on stronger predictors first, and has too few records left to single them out."
-    )
-say(mechanism)
+# %% [markdown]
+# We count the prediction as met if pruning adds at least five points of failure where the commonest answer is the same, and at least twice what it adds elsewhere.
+# That needs 20 differences of each kind.
+# Small groups suffer if, over at least 20 differences, unpruned trees add five points more to the failures of resampling than they do for larger groups.
+
+
+# %%
+def harm_of_pruning(by_kind):
+    harm = by_kind.pruned - by_kind.unpruned
+    if not (by_kind.differences >= 20).all():
+        return None
+    if harm[SAME] < 0.05:
+        return "slight"
+    return "as predicted" if harm[SAME] >= 2 * harm[DIFFERENT] else "general"
+
+
+def small_groups_suffer(by_size):
+    harm = by_size.unpruned - by_size.resampled
+    return bool(by_size.differences[SMALL] >= 20 and harm[SMALL] - harm[LARGER] >= 0.05)
+
+
+by_kind = failing(failed, "kind").reindex([SAME, DIFFERENT])
+by_size = failing(failed, "group").reindex([SMALL, LARGER])
+harm, small_suffer = harm_of_pruning(by_kind), small_groups_suffer(by_size)
+if harm:
+    shown = by_kind[list(TREATMENTS)].rename(columns=TREATMENTS).rename_axis("Kind of difference")
+    page.table(shown, "kinds", "The share that fail to hold, over groups of every size.", ".1%")
+chapter.results.conclude(
+    "Pruning a synthesiser's trees mainly erases differences between groups that share their commonest answer, such as illness rates of 5% and 30%.",
+    harm and harm == "as predicted",
+    """{% if harm %}the share of such differences that fail changes by {{ points[0] | number("+.0f") }} points,
+    and of others by {{ points[1] | number("+.0f") }}{% else %}too few clear differences{% endif %}""",
+    harm=harm,
+    points=list(100 * (by_kind.pruned - by_kind.unpruned)),
+)
 
 # %% [markdown]
 # ## Do more releases help?
@@ -351,55 +348,46 @@ say(mechanism)
 # Pooling $m$ releases averages away their noise, but not a bias that they share.
 # It also hands an intruder $m$ times as many records.
 
+
 # %%
+def pooled_fates(retention, k):
+    """Each release, a column, starts one pool of k, so that no one's luck shapes the curve."""
+    pools = [np.roll(retention.columns, -start)[:k] for start in range(retention.shape[1])]
+    return fates(np.concatenate([retention[members].mean(axis=1) for members in pools]))
+
+
 single = followed[followed.method == BASE]
 by_finding = single.pivot(index=["exhibit", "finding"], columns="release", values="retention")
 by_finding = by_finding.reindex(columns=range(1, m + 1)).astype(float)
 pooling = {}
 for k in range(1, m + 1):
-    # Each release starts one pool of k, so that no single release's luck shapes the curve.
-    pools = [by_finding.iloc[:, (start + np.arange(k)) % m].mean(axis=1) for start in range(m)]
-    fate = pd.Series(fates(np.concatenate(pools)))
-    together = pd.concat(many[:k], ignore_index=True)
-    pooling[k] = pd.concat([shares_of(fate), risk_of(together)])
+    together = pd.concat([release.people for release in many[:k]], ignore_index=True)
+    pooling[k] = outcome(pooled_fates(by_finding, k), original.of(together))
 pooling = pd.DataFrame(pooling).T
+rows = [
+    settings.reset_index().assign(pooled=1, releases=draws),
+    pooling.assign(setting=f"{BASE}, pooled", pooled=pooling.index, releases=pooling.index),
+]
+saved = pd.concat(rows, ignore_index=True).assign(records=size, findings=findings)
+chapter.results.save("why_lost", saved)
 
 # %% tags=["hide-input"]
-figure, axes = plt.subplots(1, 2, figsize=(style.WIDTH, 3), sharey=True)
-for axis, title, columns in zip(axes, ["Findings", "Risk"], [FATES, RISKS], strict=True):
-    colours = (
-        [style.BLUE, style.ORANGE, style.RED]
-        if columns is FATES
-        else [style.INK, style.GREY, style.PURPLE]
-    )
-    for column, colour, marker in zip(columns, colours, style.MARKERS, strict=False):
-        axis.plot(pooling[column], marker=marker, color=colour, label=HEADINGS[column])
+figure, axes = plt.subplots(1, 2, figsize=(7.5, 3), sharey=True)
+colours = [plots.style.BLUE, plots.style.ORANGE, plots.style.RED]
+for axis, title, names in zip(axes, ["Findings", "Risk"], [SHARES, RISKS], strict=True):
+    lines = pooling[list(names)].rename(columns=names)
+    lines.plot(ax=axis, style=["o-", "s-", "^-"], color=colours, grid=True)
     axis.set(title=title, xlabel="Releases pooled", xticks=pooling.index, ylim=(0, 1.15))
     axis.legend(ncols=3, loc="upper center", columnspacing=0.8, handlelength=1.2)
-    axis.grid(axis="y")
-axes[0].set(ylabel="Share", yticks=np.linspace(0, 1, 5))
+axes[0].set_ylabel("Share")
 axes[0].yaxis.set_major_formatter(PercentFormatter(1))
-chapter.figure(
+page.figure(
     figure,
     "pooling",
-    f"The 2020 protocol as more releases are pooled. The findings are averaged over pools drawn from {count(m, 'release')}; risk is that of one pool. TCAP counts only the keys on which all pooled records agree, so read it with its coverage.",
-    alt="Two line charts against the number of releases pooled: the fates of the findings, and three measures of risk.",
+    "The 2020 protocol as more releases are pooled. The findings are averaged over pools drawn from {{ m | count('release') }}; risk is that of one pool. TCAP counts only the keys on which all pooled records agree, so read it with its coverage.",
+    "Two line charts against the number of releases pooled: the fates of the findings, and three measures of risk.",
+    m=m,
 )
-
-# %% tags=["narrative"]
-one, last = pooling.iloc[0], pooling.iloc[-1]
-pooled_answer = (
-    f"Pooling {count(m, 'release')} takes the share of findings that hold from {number(one[HOLDS], '.0%')} to {number(last[HOLDS], '.0%')}, "
-    f"and the share lost from {number(one[LOST], '.0%')} to {number(last[LOST], '.0%')}. "
-    if findings
-    else ""
-)
-if pd.notna(one.copied_uniques):
-    pooled_answer += (
-        f"The share of the original's unique records that are copied goes from {one.copied_uniques:.1%} in one release "
-        f"to {last.copied_uniques:.1%} in {m}."
-    )
-say(pooled_answer)
 
 # %% [markdown]
 # ## Can the intervals be believed?
@@ -412,9 +400,8 @@ say(pooled_answer)
 # Draw a sample, synthesise it $m$ times, and ask how often a 95% interval holds a group's true rate.
 
 # %%
-truth = np.tile([0.05, 0.30], 10)
-group = np.repeat(np.arange(20), 500)
-ways = {
+TRUTH = np.tile([0.05, 0.30], 10)
+WAYS = {
     "Not pruned, not proper": ("cart", {"prune": False}),
     "Not pruned, proper": ("cart", {"prune": False, "proper": True}),
     "Pruned, not proper": ("cart", {}),
@@ -423,128 +410,129 @@ ways = {
 }
 
 
-def estimate(people):
-    group, ill = people.group.to_numpy(int), people.ill.to_numpy(int)
-    n = np.bincount(group)
-    rate = np.bincount(group, ill) / n
-    return rate, rate * (1 - rate) / n
-
-
 def covers(rate, variance):
-    return np.mean(np.abs(rate - truth) <= 1.96 * np.sqrt(variance))
+    return np.mean(np.abs(rate - TRUTH) <= 1.96 * np.sqrt(variance))
 
 
-rng, checks = np.random.default_rng(seed), []
-with use_workers(1):  # these syntheses are too small to be worth sharing out
+def check(sample, seed, method, options):
+    drawn = sample.synthesise(method, m, seed, **options)
+    q, v = np.stack([rates(release.people) for release in drawn], axis=1)
+    pooled = pool(q, v, proper=options.get("proper", False))
+    return {
+        "reiter": covers(pooled.estimate, pooled.reiter),
+        "raab": covers(pooled.estimate, pooled.raab),
+        "fell_back": pooled.fell_back.mean(),
+        "sample": covers(*rates(sample.people)),
+    }
+
+
+rng, group, checks = np.random.default_rng(chapter.seed), np.repeat(np.arange(20), 500), []
+with parallel_config("threading", n_jobs=1):  # these syntheses are too small to share out
     for trial in range(trials):
-        ill = rng.binomial(1, truth[group])
-        sample = pd.DataFrame({"group": group, "ill": ill}, dtype="category")
-        for way, (method, options) in ways.items():
-            drawn = releases(sample, toy, method, m=m, seed=seed + trial, **options)
-            q, v = np.stack([estimate(release) for release in drawn], axis=1)
-            pooled = combine(q, v, proper=options.get("proper", False))
-            checks.append(
-                {
-                    "synthesis": way,
-                    "reiter": covers(pooled.estimate, pooled.reiter),
-                    "raab": covers(pooled.estimate, pooled.raab),
-                    "fell_back": pooled.fell_back.mean(),
-                    "sample": covers(*estimate(sample)),
-                }
-            )
+        sample = made_up(group, rng.binomial(1, TRUTH[group]))
+        for name, way in WAYS.items():
+            checks.append({"synthesis": name} | check(sample, chapter.seed + trial, *way))
 coverage = pd.DataFrame(checks).groupby("synthesis", sort=False).mean()
+intervals = trials * len(TRUTH)
+chapter.results.save("coverage", coverage.assign(m=m, intervals=intervals).reset_index(), EXAMPLE)
 
-# %% tags=["hide-input"]
-intervals = trials * len(truth)
-margin = 1.96 * np.sqrt(0.95 * 0.05 / intervals)
-chapter.table(
-    coverage.drop(columns="sample")
-    .rename(
-        columns={"reiter": "Reiter covers", "raab": "Raab covers", "fell_back": "Reiter falls back"}
-    )
-    .rename_axis("Synthesis"),
-    "coverage",
-    f"How often {intervals:,} intervals, each from {count(m, 'release')}, hold the true rate. "
-    f"The samples' own intervals do so {coverage['sample'].iloc[0]:.1%} of the time, and chance moves a figure near 95% by up to {100 * margin:.1f} points. "
-    "Reiter's rule falls back on the ordinary variance when its own estimate is negative.",
-    formats=".1%",
-    source=EXAMPLE,
-)
-chapter.save("coverage", coverage.assign(m=m, intervals=intervals).reset_index(), source=EXAMPLE)
-chapter.save(
-    "why_lost",
-    pd.concat(
-        [
-            settings.rename_axis("setting").reset_index().assign(pooled=1, releases=draws),
-            pooling.rename_axis("pooled")
-            .reset_index()
-            .assign(setting=f"{BASE}, pooled", releases=pooling.index),
-        ]
-    )
-    .rename(columns={CHANGES: "changes"})
-    .assign(records=size, findings=findings),
-)
-chapter.save("why_lost_mechanism", breakdown.reset_index())
+# %% [markdown]
+# Coverage is off if it misses 95% by more than two points, and by more than chance would.
 
+
+# %%
+def how_often(share, chance):
+    slack = max(chance, 0.02)
+    if share < 0.95 - slack:
+        return "too seldom"
+    return "too often" if share > 0.95 + slack else "about as often as they should"
+
+
+chance = 1.96 * np.sqrt(0.95 * 0.05 / intervals)
+judged = coverage[["reiter", "raab"]].map(how_often, chance=chance)
+best_pruned = coverage.loc[["Pruned, not proper", "Pruned, proper"], judged.columns].max(axis=None)
+headings = {"reiter": "Reiter covers", "raab": "Raab covers", "fell_back": "Reiter falls back"}
+shown = coverage[list(headings)].rename(columns=headings).rename_axis("Synthesis")
 
 # %% tags=["narrative"]
-def judged(way, rule):
-    share = coverage.loc[way, rule]
-    slack = max(margin, 0.02)
-    word = (
-        "too seldom"
-        if share < 0.95 - slack
-        else "too often"
-        if share > 0.95 + slack
-        else "about as often as they should"
-    )
-    return f"{word} ({share:.1%})"
-
-
+page.table(
+    shown,
+    "coverage",
+    """How often {{ intervals }} intervals, each from {{ m | count("release") }}, hold the true rate.
+    The samples' own intervals do so {{ own | number(".1%") }} of the time, and chance moves a figure near 95% by up to ±{{ chance | number(".1%") }}.
+    Reiter's rule falls back on the ordinary variance when its own estimate is negative.""",
+    ".1%",
+    source=EXAMPLE,
+    intervals=intervals,
+    m=m,
+    own=coverage["sample"].iloc[0],
+    chance=chance,
+)
 say(
-    f"With unpruned trees and synthesis that is not proper, Raab's intervals cover {judged('Not pruned, not proper', 'raab')} "
-    f"and Reiter's {judged('Not pruned, not proper', 'reiter')}. "
-    f"Under proper synthesis Raab's cover {judged('Not pruned, proper', 'raab')} and Reiter's {judged('Not pruned, proper', 'reiter')}. "
-    f"With pruning, the best of the four figures is {coverage.loc[coverage.index.str.startswith('Pruned'), ['reiter', 'raab']].max(axis=None):.0%}: "
-    "both rules allow for noise, and neither for bias."
+    """
+With unpruned trees and synthesis that is not proper, Raab's intervals cover {{ usual.raab }}, and Reiter's {{ usual.reiter }}.
+Under proper synthesis Raab's cover {{ proper.raab }}, and Reiter's {{ proper.reiter }}.
+With pruning, the best of the four figures is {{ best | number(".0%") }}: both rules allow for noise, and neither for bias.
+""",
+    usual=judged.loc["Not pruned, not proper"],
+    proper=judged.loc["Not pruned, proper"],
+    best=best_pruned,
 )
+chapter.verdict(
+    """
+{% macro hold(setting) %}{{ settings.holds[setting] | number(".0%") }}{% endmacro %}
+{% if helpful %}
+**Of the single changes to the 2020 protocol that clearly help, none brings back more findings than “{{ helpful[0] | lower }}”.**
+Of {{ findings | count("finding") }}, it takes the share that hold from {{ hold(base) }} to {{ hold(helpful[0]) }}, where resampling keeps {{ hold("Resampled records") }}.
+{% if settings.tcap[base] is known and settings.tcap[helpful[0]] is known %}
+TCAP goes from {{ settings.tcap[base] | number(".3f") }} to {{ settings.tcap[helpful[0]] | number(".3f") }}.
+{% endif %}
+{% elif findings %}
+**No single setting clearly brings findings back.**
+Under the 2020 protocol {{ hold(base) }} of them hold, and under resampling {{ hold("Resampled records") }}.
+{% else %}
+**These data support no finding clearly enough to follow.**
+{% endif %}
+{% if findings %}
+With the records in one piece and no pruning, {{ hold("Today's defaults, no pruning") }} hold.
+{% endif %}
+{% if harmful %}
+Of the changes that clearly harm, none leaves fewer holding than “{{ harmful[-1] | lower }}”: {{ hold(harmful[-1]) }}.
+{% endif %}
 
-helpful = matters[matters > 0]
-if not findings:
-    answer = "**These data support no finding clearly enough to follow.**"
-elif helpful.empty:
-    answer = (
-        f"**No single setting clearly brings findings back.** Under the 2020 protocol {settings.loc[BASE, HOLDS]:.0%} of them hold, "
-        f"and under resampling {settings.loc['Resampled records', HOLDS]:.0%}."
-    )
-else:
-    best = helpful.index[0]
-    answer = (
-        f"**The single change to the 2020 protocol that brings back most findings is “{lowered(best)}”.** "
-        f"Of {count(findings, 'finding')}, it takes the share that hold from {settings.loc[BASE, HOLDS]:.0%} to {settings.loc[best, HOLDS]:.0%}, "
-        f"where resampling keeps {settings.loc['Resampled records', HOLDS]:.0%}."
-    )
-    if pd.notna(settings.tcap[[BASE, best]]).all():
-        answer += f" TCAP goes from {settings.tcap[BASE]:.3f} to {settings.tcap[best]:.3f}."
-if findings:
-    answer += f" With the records in one piece and no pruning, {settings.loc[compared[1], HOLDS]:.0%} hold."
-if any(matters < 0):
-    answer += f" The most harmful change is “{lowered(matters.index[-1])}”, under which {settings.loc[matters.index[-1], HOLDS]:.0%} hold."
-chapter.verdict(f"{answer}\n\n{mechanism}\n\n{pooled_answer}")
-chapter.conclude(
-    "Of the single changes tried on the 2020 paper's synthesiser, leaving its trees unpruned brings back the most findings.",
-    None if helpful.empty else bool(gain[NO_PRUNING] >= gain.max()),
-    f"{number(settings.loc[BASE, HOLDS], '.0%')} of {findings} findings hold with pruning, {number(settings.loc[NO_PRUNING, HOLDS], '.0%')} without; "
-    f"the best single change is “{lowered(gain.idxmax())}”"
-    if findings
-    else "no finding to follow",
-)
-chapter.conclude(
-    "Pruning a synthesiser's trees mainly erases differences between groups that share their commonest answer, such as illness rates of 5% and 30%.",
-    explains,
-    f"the share of such differences that fail changes by {number(100 * harm[1], '+.0f')} points, and of others by {number(100 * harm[0], '+.0f')}"
-    if explains is not None
-    else "too few clear differences",
+{% if harm == "as predicted" %}
+Pruning mostly harms differences between groups that share their commonest answer.
+{% elif harm == "general" %}
+Pruning flattens differences, and not only between groups that share their commonest answer.
+{% elif harm == "slight" %}
+Over all pairs of variables, pruning at today's default costs few differences between groups that share their commonest answer, so it is not the whole explanation.
+{% else %}
+There are too few clear differences to test how pruning acts.
+{% endif %}
+{% if small_suffer %}
+Groups under 1% of the file suffer even without pruning: {{ small.unpruned | number(".0%") }} of their differences fail, against {{ small.resampled | number(".0%") }} under resampling and {{ larger.unpruned | number(".0%") }} for larger groups.
+A likely reason is that a tree splits on stronger predictors first, and has too few records left to single them out.
+{% endif %}
+
+{% if findings %}
+Over the {{ m | count("release") }} that the protocol makes for pooling, {{ pooling.holds[1] | number(".0%") }} of the findings hold in a single release and {{ pooling.lost[1] | number(".0%") }} are lost.
+With all of them pooled, {{ pooling.holds[m] | number(".0%") }} hold and {{ pooling.lost[m] | number(".0%") }} are lost.
+{% endif %}
+{% if pooling.copied_uniques[1] is known %}
+The share of the original's unique records that are copied is {{ pooling.copied_uniques[1] | number(".1%") }} in one release, and {{ pooling.copied_uniques[m] | number(".1%") }} in {{ m }}.
+{% endif %}
+""",
+    settings=settings,
+    base=BASE,
+    findings=findings,
+    helpful=helpful,
+    harmful=harmful,
+    harm=harm,
+    small_suffer=small_suffer,
+    small=by_size.loc[SMALL],
+    larger=by_size.loc[LARGER],
+    pooling=pooling,
+    m=m,
 )
 
 # %% [markdown]
@@ -552,6 +540,7 @@ chapter.conclude(
 #
 # - The trees here follow rpart's rules, but are not the 2020 authors' own. Their paper does not say how its area variable entered the trees, which is why codes as numbers is among the changes.
 # - Settings interact, and one change at a time shows only the neighbourhood of the 2020 protocol. In particular, cp is a share of a tree's errors, so at a given cp a larger piece must save more records to keep a split.
+# - On a subsample, “one piece” is the whole subsample, so it does not show what the full file would gain.
 # - The findings are the largest effects in a few exhibits, and are not independent of one another. The standard errors cover only the noise between a few releases, so a change near the threshold may count under one seed and not another.
 # - The check of coverage uses a made-up population with two variables, where an unpruned tree is the right model. On a census no tree is exactly right, and coverage can be lower.
 # - Every interval uses 1.96, as in the rest of the book. That allows nothing for the noise in Reiter's variance, which is estimated from only $m$ releases.
