@@ -14,6 +14,7 @@ from replication.chapters.plots import style
 from replication.chapters.population import Population
 from replication.chapters.results import FOLDERS, Results
 from replication.chapters.run import ASSIGNMENT, Run
+from replication.chapters.store import SOURCES
 from replication.errors import InputError
 from replication.rating.disclosure import blur_counts
 from replication.workers import use_workers
@@ -27,6 +28,9 @@ class Chapter:
     Run by hand, a chapter reuses what the build has finished, and writes beside the build in
     `<build>-scratch`, so that trying a parameter can never change the book.
     """
+
+    checkout = SOURCES
+    """The folder in which a header's `files` lie."""
 
     def __init__(
         self,

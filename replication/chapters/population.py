@@ -13,6 +13,7 @@ from replication.chapters.run import Run
 from replication.rating.assessment import Assessment, assess
 from replication.rating.findings import Exhibit
 from replication.rating.from_study import study_exhibits
+from replication.reading import provenance
 from replication.scoring.equivalence import RISK_FRACTIONS, Curves, fraction_at
 from replication.scoring.samples import source_samples, take
 from replication.scoring.utility import as_in_2023
@@ -38,6 +39,10 @@ class Population:
     def for_experiments(self) -> Population:
         """The 2023 paper's "original population", as the study file defines it."""
         return self.of(*experiment_population(self.people, self.study))
+
+    def published_counts(self) -> pd.DataFrame:
+        """The published sizes of subsets, beside the exact sizes `found` among these people."""
+        return provenance.counts(self.people, self.study)
 
     def sample(self, size: int, seed: int | None = None) -> Population:
         return self.of(take(self.people, size, self._seed(seed)))

@@ -141,6 +141,9 @@ class Exhibit:
     not_applicable: Collection[str] = ()
     """Terms of a model that the shared rule skips."""
 
+    CLEAR_Z, MOST_FINDINGS, HEADLINES = 4, 5, 2
+    """The shared rule's least |z|, and how many findings and headlines it keeps."""
+
 
 def _compare(
     table: Estimates,

@@ -12,10 +12,6 @@ from replication.estimation.variables import labels, not_applicable
 from replication.rating.findings import SHARED_RULE, Exhibit, Finding, Group, RowGap, Terms, Wording
 from replication.study import SMALLEST_SHOWN, Study
 
-CLEAR_Z = 4
-MOST_FINDINGS = 5
-HEADLINES = 2
-
 Candidate = tuple[float, str, RowGap | Terms]
 
 
@@ -28,12 +24,12 @@ def choose(exhibit: Exhibit, original: Estimates, study: Study) -> list[Finding]
     )
     findings: list[Finding] = []
     for _, sentence, contrast in sorted(candidates, key=lambda candidate: -candidate[0]):
-        if contrast.measure(original).z >= CLEAR_Z:
-            leading = len(findings) < HEADLINES
+        if contrast.measure(original).z >= Exhibit.CLEAR_Z:
+            leading = len(findings) < Exhibit.HEADLINES
             findings.append(
                 Finding(sentence, contrast, "headline" if leading else "supporting", SHARED_RULE)
             )
-        if len(findings) == MOST_FINDINGS:
+        if len(findings) == Exhibit.MOST_FINDINGS:
             break
     return findings
 
