@@ -85,7 +85,7 @@ def rules():
 @pytest.fixture(scope="session")
 def toy():
     def toy(folder, rows, study):
-        """Rates of 5% and 30%, a rare group that is often ill, and a shuffle and a copy to judge."""
+        """Rates of 5% and 30%, a rare group that is often ill, and a shuffle and a copy."""
         rng = np.random.default_rng(0)
         group = np.r_[["Zzyzx"] * 9, rng.choice(["a", "b", "c"], rows - 9)]
         rate = pd.Series(group).map({"a": 0.05, "b": 0.3, "c": 0.15, "Zzyzx": 0})
