@@ -32,15 +32,16 @@ def severity_grid(ratings: pd.DataFrame, by: str = "paper_title") -> Figure:
     words = means.astype(str) + hides.map({True: "*", False: ""})
     codes, words = (each.unstack().reindex(rows)[methods] for each in (means.cat.codes, words))
 
-    figure, axis = plt.subplots(figsize=(style.WIDTH, 1.3 + 0.21 * len(rows)))
+    names, layers = rows.unique(0), ratings.imputation.nunique()
+    figure, axis = plt.subplots(figsize=(style.WIDTH, 1.1 + 0.42 * len(names)))
     size = min(8.5, 59 / len(methods))
     look = {"cmap": list(style.SEVERITY.values()), "vmin": 0, "vmax": 3, "linewidths": 0.5}
     text = {"size": size, "color": style.INK}
-    sns.heatmap(codes, annot=words, fmt="", annot_kws=text, cbar=False, ax=axis, **look)
-    names, layers = rows.unique(0), rows.nunique() // len(rows.unique(0))
+    look |= {"xticklabels": False, "yticklabels": False, "cbar": False}
+    sns.heatmap(codes, annot=words, fmt="", annot_kws=text, ax=axis, **look)
     labels = [fill(name, 22, max_lines=2, placeholder="…") for name in names]
     axis.set_yticks([layers * (n + 0.5) for n in range(len(names))], labels, size=8.5)
-    axis.hlines(range(0, len(rows), layers), 0, len(methods), color="white", linewidth=3)
+    axis.hlines(range(0, len(rows), layers), 0, len(methods), color="white", linewidth=4)
     if layers > 1:
         halves = [n + 0.5 for n in range(len(rows))]
         axis.set_yticks(halves, [LAYERS[layer] for _, layer in rows], minor=True, size=7)
@@ -49,8 +50,11 @@ def severity_grid(ratings: pd.DataFrame, by: str = "paper_title") -> Figure:
     axis.tick_params(which="both", length=0, labeltop=True, labelbottom=False)
     axis.tick_params(axis="y", pad=34 if layers > 1 else 4)
     for family, places in pd.Series(range(len(methods))).groupby([*map(_family, methods)]):
-        axis.text(places.mean() + 0.5, -1.8, family, ha="center", size=8.5, weight="bold")
-        axis.axvline(places.min(), color=style.INK if family == "Published" else "white", lw=3)
+        above: dict = {"xytext": (0, 28), "textcoords": "offset points", "ha": "center"}
+        axis.annotate(family, (places.mean() + 0.5, 0), size=8.5, weight="bold", **above)
+        axis.axvline(places.min(), color="white", linewidth=6)
+        if family == "Published":
+            axis.axvline(places.min(), color=style.INK, linestyle="dashed", linewidth=0.9)
     note = "* The average hides an exhibit that is rated Severe." if hides.any() else ""
     axis.set_xlabel(note, loc="left", size=7.5)
     axis.set_ylabel("")
