@@ -14,80 +14,6 @@
 # {cite:t}`elliot2023` asked **whether its samples have the risk and utility of real samples**.
 # This book runs both studies again in open code, and goes on to ask why findings are lost and how to keep them.
 
-# %% tags=["narrative", "parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-
-# %% tags=["narrative"]
-import pandas as pd
-
-from replication.chapters import Chapter, count, listing
-from replication.chapters.recorded import real_censuses
-from replication.rating.severity import NOT_RATED, SEVERE
-
-chapter = Chapter("index", data, study, synthetic, seed, quick, build)
-here = "The simulation" if chapter.simulated else "These data"
-claims = {here: chapter.read("conclusions")}
-claims |= {f"Real: {each.folder.name}": each.read("conclusions") for each in real_censuses()}
-claims = pd.concat(claims, names=["on"]).reset_index("on")
-
-MAIN = ["own_analyses", "a", "b"]
-main = claims[claims.chapter.isin(MAIN)].sort_values(
-    "chapter", key=lambda names: names.map(MAIN.index), kind="stable"
-)
-grid = main.pivot_table("outcome", "claim", "on", aggfunc="first", sort=False).rename_axis("Claim")
-
-lines = []
-papers = chapter.read("papers")
-rated, method, who, nouns = (
-    (papers, "cart-2020", "the 2020 paper's synthesiser", ("paper", "papers"))
-    if len(papers)
-    else (chapter.read("ratings"), "cart", "standard CART synthesis", ("analysis", "analyses"))
-)
-if len(rated) and method in set(rated.method):
-    single = rated[rated.imputation == "single"]
-    severe = (single.severity == SEVERE).groupby(single.method).sum()
-    judged = (single.severity != NOT_RATED)[single.method == method].sum()
-    ours = (
-        f", and with this book's `cart-rates` for {severe['cart-rates'] or 'none'}"
-        if "cart-rates" in severe
-        else ""
-    )
-    words = f"With {who}, the rating is Severe for **{severe[method]} of {count(judged, *nouns)}**"
-    lines += [f"{words}{ours}."] * bool(judged)
-errors = []
-for table, source in {
-    "experiment_a": "the whole original",
-    "experiment_b": "a small sample",
-}.items():
-    results = chapter.read(table)
-    bias = results[results.population != "original"].marginal_tcap_bias.dropna()
-    if len(bias):
-        worst = bias.loc[bias.abs().idxmax()]
-        errors.append(
-            f"**{abs(worst):.2f} too {'high' if worst > 0 else 'low'}** if it is made from {source}"
-        )
-if errors:
-    lines.append(
-        f"On a scale of 0 to 1, the risk that a synthetic population shows is at worst {listing(errors)}."
-    )
-chapter.verdict(
-    "\n".join(f"- {line}" for line in lines) or "These data are too few to answer either question."
-)
-
-# %% tags=["narrative"]
-chapter.table(
-    grid,
-    "claims",
-    "**What was found, and on which data.** The real censuses are open files from England and Wales "
-    "and the United States; {doc}`/notebooks/real_records` has the evidence.",
-    source=f"{chapter.source.name}, beside recorded results on real censuses",
-)
-
 # %% [markdown]
 # ## Where to go next
 #
@@ -96,3 +22,85 @@ chapter.table(
 # - **With the licensed SAR:** {doc}`/notebooks/data` shows how to build this book on it.
 # - **With your own census or releases:** {doc}`/book/guide/own-data`.
 # - **To check our work:** {doc}`/notebooks/reproducibility`. The {doc}`glossary </book/glossary>` defines the terms.
+
+# %% [markdown]
+# ## What was found
+#
+# The answer at the top of the page is gathered from the chapters' results.
+# It counts the Severe ratings of single releases, and takes the largest bias in risk from each sampling experiment.
+
+# %%
+import pandas as pd
+
+from replication import Chapter, recordings
+
+# %% tags=["parameters"]
+main_chapters = ["own_analyses", "a", "b"]  # whose claims are listed
+
+# %%
+chapter = Chapter.open("index", globals())
+read = chapter.results.read
+
+
+def severe_counts(ratings):
+    """For each method that rated anything, how many ratings are Severe and out of how many."""
+    if ratings.empty:
+        return {}
+    rated = ratings[(ratings.imputation == "single") & (ratings.severity != "Not rated")]
+    severe = (rated.severity == "Severe").groupby(rated.method)
+    return {method: (each.sum(), len(each)) for method, each in severe}
+
+
+def worst_bias(results):
+    bias = results[results.population != "original"].marginal_tcap_bias.dropna()
+    return max(bias, key=abs, default=None)
+
+
+papers = read("papers")
+severe = severe_counts(papers if len(papers) else read("ratings"))
+lead = "cart-2020" if len(papers) else "cart"
+biases = {"the whole original": worst_bias(read("experiment_a"))}
+biases["a small sample"] = worst_bias(read("experiment_b"))
+
+# %% tags=["narrative"]
+chapter.verdict(
+    """
+{% if lead in severe %}
+{% set who, noun, nouns = ["standard CART synthesis", "analysis", "analyses"] if papers.empty else ["the 2020 paper's synthesiser", "paper", "papers"] %}
+- With {{ who }}, the rating is Severe for **{{ severe[lead][0] }} of {{ severe[lead][1] | count(noun, nouns) }}**
+{%- if "cart-rates" in severe %}, and with this book's `cart-rates` for {{ severe["cart-rates"][0] or "none" }}{% endif %}.
+{% endif %}
+{% if biases.values() | select("known") | list %}
+- On a scale of 0 to 1, the risk that a synthetic population shows is at worst {% filter listing %}
+{% for source, bias in biases.items() if bias is known %}
+**{{ bias | abs }} too {{ "high" if bias > 0 else "low" }}** if it is made from {{ source }}
+{% endfor %}
+{% endfilter %}.
+{% elif lead not in severe %}
+These data are too few to answer either question.
+{% endif %}
+""",
+    papers=papers,
+    severe=severe,
+    lead=lead,
+    biases=biases,
+)
+
+# %% [markdown]
+# The main claims are judged by the same rules on each data set.
+
+# %%
+claims = {"The simulation" if chapter.simulated else "These data": read("conclusions")}
+for name, recording in recordings().items():
+    if recording.manifest["data"]["kind"] == "open":
+        claims[f"Real: {name}"] = recording.read("conclusions")
+claims = pd.concat(claims, names=["on"]).reset_index("on")
+main = pd.concat(claims[claims.chapter == name] for name in main_chapters)
+grid = main.pivot_table("outcome", "claim", "on", aggfunc="first", sort=False).rename_axis("Claim")
+chapter.page.table(
+    grid,
+    "claims",
+    "**What was found, and on which data.** The real censuses are open files from England and Wales "
+    "and the United States; {doc}`/notebooks/real_records` has the evidence.",
+    source=f"{chapter.source.name}, beside recorded results on real censuses",
+)

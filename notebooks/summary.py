@@ -12,13 +12,29 @@
 # This page gathers the chapters that follow it, and answers that paper's three research questions.
 # Tables 2 to 9 keep the paper's numbering; {doc}`/notebooks/methods` defines the scores and the rule that gives the ratings.
 
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from scipy.stats import f_oneway
+
+from replication import (
+    FATES,
+    SEVERITY,
+    Chapter,
+    Thresholds,
+    concordance,
+    mean_severity,
+    plots,
+    published,
+    rate_findings,
+    say,
+    scorecard,
+    severity_tally,
+)
+
 # %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
 other_thresholds = [  # each is lost below, holds from, holds to
     [0.0, 0.5, 2.0],
     [0.25, 0.5, 2.0],
@@ -27,91 +43,20 @@ other_thresholds = [  # each is lost below, holds from, holds to
     [0.5, 0.9, 1.1],
 ]
 
-# %% tags=["hide-input"]
-import matplotlib.pyplot as plt
-import numpy as np
-import pandas as pd
-from scipy.special import fdtrc
+# %%
+chapter = Chapter.open("summary", globals())
+page = chapter.page
+ratings, releases, findings = map(chapter.results.read, ["ratings", "releases", "findings"])
+RATINGS, TABLES = ["No effect", "Moderate", "Severe"], ["percentages", "counts", "index"]
 
-from replication.chapters import Chapter, count, listing, number, say, text
-from replication.narration import style
-from replication.narration.exhibits import scorecard
-from replication.narration.grid import (
-    LAYERS,
-    rating_tally,
-    severity_grid,
-    tallies_in_words,
-    tally_in_words,
-)
-from replication.narration.severity import GLOSSES, method_name, rounded_up
-from replication.rating.concordance import concordance
-from replication.rating.severity import (
-    FATES,
-    HOLDS,
-    RATINGS,
-    SEVERE,
-    Thresholds,
-    average,
-    rerate,
-    worst,
-)
-from replication.reading.published import published
-
-chapter = Chapter("summary", data, study, synthetic, seed, quick, build)
-ratings, releases, findings = map(chapter.read, ["ratings", "releases", "findings"])
-
-rated_methods = list(ratings.method.unique())
-lead = "cart-2020" if "cart-2020" in rated_methods else rated_methods[0]
-compared = [
-    method
-    for method in dict.fromkeys([lead, "outside", "cart-rates", "bootstrap"])
-    if method in rated_methods
-]
+methods = list(ratings.method.unique())
+lead = "cart-2020" if "cart-2020" in methods else methods[0]
+compared = dict.fromkeys([lead, "outside", "cart-rates", "bootstrap"])
+compared = [method for method in compared if method in methods]
 ours = ratings[ratings.method == lead]
 single = ours[ours.imputation == "single"]
 titles = ratings.groupby("paper", sort=False).paper_title.first()
-
-HERE = "Simulated" if chapter.simulated else "Here"
-PRINTED = "Published"
-BESIDE = (
-    "The published ratings are their authors' judgement, and ours come from a rule."
-    if chapter.source.kind == "sar"
-    else "The published figures are from the real SAR and ours are "
-    + ("simulated" if chapter.simulated else "from a file not verified as the SAR")
-    + ", so agreement would confirm nothing."
-)
-
-# A paper's key in the printed tables. Those tables are about cart-2020 alone.
-printed_papers = {
-    key: paper
-    for key in published("taub-table2").study
-    for paper in ours.dropna(subset="published_severity").paper.unique()
-    if paper.replace("_", "").startswith(key)
-}
-
-
-def as_printed(name):
-    """A printed table's rows for the papers rated here, under our names for them."""
-    rows = published(name).rename(columns={"item": "exhibit"})
-    rows["paper"] = rows.study.map(printed_papers)
-    return rows.dropna(subset="paper").assign(source=PRINTED)
-
-
-def beside(rows, name, keys):
-    """Our scorecard, with each printed row under the row that redoes it."""
-    printed = pd.wide_to_long(
-        as_printed(name),
-        ["severity", "roe", "cio_raab", "cio_reiter"],
-        keys,
-        "imputation",
-        "_",
-        "[sm]i",
-    ).reset_index()
-    printed["imputation"] = printed.imputation.map({"si": "single", "mi": "multiple"})
-    both = pd.concat([rows.assign(source=HERE), printed][: 1 + bool(len(printed))])
-    both = both.iloc[np.argsort(both.groupby(keys, sort=False).ngroup(), kind="stable")]
-    return scorecard(both.assign(paper=both.paper.map(titles)), [*keys, "source"])
-
+here = "Simulated" if chapter.simulated else "Here"
 
 # %% [markdown]
 # ## Every paper under every method
@@ -119,81 +64,82 @@ def beside(rows, name, keys):
 # An exhibit is *Severe* if a headline finding is lost, *No effect* if every finding holds, and otherwise *Moderate*.
 # A paper's rating is the average over its exhibits.
 
-# %% tags=["hide-input"]
-chapter.figure(
-    severity_grid(ratings),
-    "severity-grid",
-    "**How badly each paper's conclusions suffer.** “Single” rates each release and averages; "
-    "“pooled” combines the releases first. A method that gives one file has one rating. "
-    + BESIDE
-    * bool(printed_papers),
-    "A grid of ratings, with a row for each paper and a column for each method. "
-    + tallies_in_words(ratings, "paper"),
-)
+# %%
+tally = severity_tally(ratings, "paper")
+singly = tally.xs("single", level="imputation")
+
+stated = findings[findings.method == lead].drop_duplicates(["paper", "exhibit", "finding"])
+supported = stated[stated.fate.isin(FATES)]
+headlines = (supported.role == "headline").groupby([supported.paper, supported.exhibit]).any()
+unrated = single[single.counted == 0]
 
 # %% tags=["narrative"]
-unrated = single[single.counted == 0]
-stated = findings[findings.method == lead].drop_duplicates(["paper", "exhibit", "finding"])
-say(
-    "A finding counts only if the original supports it at the 95% level. "
-    f"Here {stated.fate.isin(FATES).sum()} of {count(len(stated), 'finding')} do, and "
-    f"**{len(single) - len(unrated)} of the {count(len(single), 'exhibit')} have a counted finding**. "
-    + (
-        "Left out of the average ratings, as Not rated: "
-        + listing(f"{text(e.exhibit)} of {text(e.paper_title)}" for e in unrated.itertuples())
-        + "."
-    )
-    * bool(len(unrated))
+page.figure(
+    plots.severity_grid(ratings),
+    "severity-grid",
+    "**How badly each paper's conclusions suffer.** {{ words.layers() }} {{ words.beside(data) }}",
+    "A grid of ratings, with a row for each paper and a column for each method. {{ words.tallies(singly) }}",
+    data=chapter.source.kind,
+    singly=singly,
 )
-headlined = stated[stated.fate.isin(FATES) & (stated.role == "headline")]
-if capped := len(single) - len(unrated) - headlined.groupby(["paper", "exhibit"]).ngroups:
-    say(f"In {count(capped, 'rated exhibit')} no headline counts, which rules out Severe.")
+say(
+    """
+A finding counts only if the original supports it at the 95% level.
+Here {{ supported | length }} of {{ stated | length | count("finding") }} do, and **{{ headlines | length }} of the {{ single | length | count("exhibit") }} have a counted finding**.
+{% if not unrated.empty %}
+Left out of the average ratings, as Not rated: {% filter listing %}
+{% for it in unrated.itertuples() %}
+{{ it.exhibit }} of {{ it.paper_title }}
+{% endfor %}
+{% endfilter %}.
+{% endif %}
+{% if not headlines.all() %}
+In {{ headlines.eq(false).sum() | count("rated exhibit") }} no headline counts, which rules out Severe.
+{% endif %}
+""",
+    stated=stated,
+    supported=supported,
+    headlines=headlines,
+    single=single,
+    unrated=unrated,
+)
 
 # %% [markdown]
 # An average can hide a loss, so we keep beside it the worst exhibit and the number of releases in which any headline was lost.
+# Weak findings can also fail through sampling noise alone.
+# Where a method does harm but `bootstrap` does as much, we say that it is *no worse than resampling*.
 
 
 # %%
-def summarise(exhibits):
+def summarise(exhibits, releases):
     """One paper, under one method and one kind of imputation."""
-    lowest = exhibits[exhibits.severity == worst(exhibits.severity)]
+    first, printed = exhibits.iloc[0], exhibits.published_severity.dropna()
+    worst = exhibits[exhibits.severity == exhibits.severity.max()].nlargest(1, "lost_headline")
+    mine = releases[(releases.paper == first.paper) & (releases.method == first.method)]
     return {
-        "severity": average(exhibits.severity),
-        "worst_exhibit": lowest.nlargest(1, "lost_headline").exhibit.item(),
-        "worst_severity": worst(exhibits.severity),
+        **first[["paper", "paper_title", "method", "imputation"]],
+        "severity": mean_severity(exhibits.severity),
+        "worst_exhibit": worst.exhibit.item(),
+        "worst_severity": worst.severity.item(),
         "releases": exhibits.releases.max(),
         **exhibits[["roe", "cio_raab", "cio_reiter"]].mean(),
+        "lost_headline": mine.release[mine.severity == "Severe"].nunique(),
+        "published_severity": mean_severity(printed) if len(printed) else None,
     }
 
 
-keys = ["paper", "paper_title", "method", "imputation"]
-papers = pd.DataFrame(
-    dict(zip(keys, key, strict=True)) | summarise(exhibits)
-    for key, exhibits in ratings.groupby(keys, sort=False)
-)
-spoilt = releases[releases.severity == SEVERE]
-spoilt = spoilt.groupby(["paper", "method"]).release.nunique()
-pairs = zip(papers.paper, papers.method, strict=True)
-papers["lost_headline"] = [spoilt.get(pair, 0) for pair in pairs]
+def like_resampling(papers):
+    resampled = papers[papers.method == "bootstrap"]
+    noise = papers[["paper", "imputation"]].merge(resampled, "left").severity
+    harmed = (papers.severity > "No effect") & (papers.method != "bootstrap")
+    return harmed & (papers.severity <= noise)
 
-# %% [markdown]
-# Weak findings can fail through sampling noise alone.
-# Where a method does harm but `bootstrap` does as much, we say that it is *no worse than resampling*.
 
-# %%
-RANK = {rating: place for place, rating in enumerate(RATINGS)}
-papers["harm"] = papers.severity.map(RANK)
-resampled = papers.harm.where(papers.method == "bootstrap")
-noise = resampled.groupby([papers.paper, papers.imputation]).transform("max")
-papers["no_worse_than_resampling"] = papers.harm.between(1, noise) & resampled.isna()
-
-# %% tags=["hide-input"]
-judged = ratings.dropna(subset="published_severity").groupby(keys).published_severity
-papers["published_severity"] = [
-    average(judged.get_group(key)) if key in judged.groups else None
-    for key in papers[keys].itertuples(index=False, name=None)
-]
-chapter.save("papers", papers.drop(columns="harm"))
+groups = ratings.groupby(["paper", "method", "imputation"], sort=False)
+papers = pd.DataFrame(summarise(exhibits, releases) for _, exhibits in groups)
+papers = papers.astype(dict.fromkeys(papers.filter(like="severity"), SEVERITY))
+papers.insert(papers.shape[1] - 1, "no_worse_than_resampling", like_resampling(papers))
+chapter.results.save("papers", papers)
 
 # %% [markdown]
 # ## Question 1: how does CART fare?
@@ -201,96 +147,99 @@ chapter.save("papers", papers.drop(columns="harm"))
 # Table 5 counts the papers with each rating.
 # Its rows for PRAM and suppression are in {doc}`/notebooks/beyond/comparators`, with their risk beside them.
 
-# %% tags=["hide-input"]
-tally = rating_tally(ratings, "paper")
+# %%
 table5 = published("taub-table5").pivot(index="method", columns="severity", values="papers")
-table5 = table5.loc[["CART m=1", "CART m=10"], list(RATINGS)]
-table5.index = pd.MultiIndex.from_product([["CART"], LAYERS.values()])
+table5 = table5.loc[["CART m=1", "CART m=10"], RATINGS]
+table5.index = pd.MultiIndex.from_product([["CART"], ["single", "pooled"]])
 shown = tally[tally.index.isin([*compared, "independent"], level="method")]
-chapter.table(
-    pd.concat({HERE: shown.rename(index=LAYERS, level=1), PRINTED: table5})
-    .astype("Int64")
-    .rename_axis(index=["Source", "Method", "Releases"], columns=None),
+both = pd.concat({here: shown.rename(index={"multiple": "pooled"}), "Published": table5})
+page.table(
+    both.astype("Int64").rename_axis(index=["Source", "Method", "Releases"], columns=None),
     "table5",
-    f"**Table 5.** Papers with each rating. {BESIDE}",
+    "**Table 5.** Papers with each rating. {{ words.beside(data) }}",
+    data=chapter.source.kind,
 )
 
-# %% tags=["narrative"]
-singly = papers[papers.imputation == "single"].set_index("paper")
+# %% [markdown]
+# The next tables name the papers.
+# An average that lies halfway between two ratings is rounded up, and marked.
 
 
-def severe_papers(method):
-    rows = singly[(singly.method == method) & (singly.severity == SEVERE)]
-    words = f"Under {method_name(method)}{GLOSSES.get(method, '')}, {len(rows) or 'none'} of the {count(len(titles), 'paper')} "
-    return words + f"{'are' if len(rows) > 1 else 'is'} rated Severe", rows
+# %%
+def halfway(severity):
+    return severity[severity != "Not rated"].cat.codes.mean() % 1 == 0.5
 
 
-lines = []
-for method in (method for method in compared if method != "bootstrap"):
-    words, rows = severe_papers(method)
-    mine = singly[singly.method == method]
-    words += " from single releases" + f": {listing(map(text, rows.paper_title))}" * bool(len(rows))
-    exhibits = ratings[(ratings.method == method) & (ratings.imputation == "single")]
-    tied = [p for p in rows.index if rounded_up(exhibits.severity[exhibits.paper == p])]
-    if tied:
-        words += f". The average lies halfway between Moderate and Severe, and is rounded up, for {listing(map(text, titles[tied]))}"
-    if concealed := ((mine.severity != SEVERE) & (mine.worst_severity == SEVERE)).sum():
-        words += f". A milder average hides a Severe exhibit in {count(concealed, 'paper')}"
-    if len(excused := mine[mine.no_worse_than_resampling]):
-        words += f". The rating is no worse than resampling for {listing(map(text, excused.paper_title))}"
-    lines.append(f"- {words}.")
-say("\n".join(lines))
-
-hidden_losses = pd.DataFrame(
-    {
-        "Method": singly.method,
-        "Paper": singly.paper_title,
-        "Rating": singly.severity
-        + singly.no_worse_than_resampling.map({True: ": no worse than resampling", False: ""}),
-        "Worst exhibit": singly.worst_exhibit.where(singly.worst_severity.isin(RATINGS[1:])),
-        "Its rating": singly.worst_severity.where(singly.worst_severity.isin(RATINGS[1:])),
-        "Releases that lost a headline": singly.lost_headline.astype(str)
-        + " of "
-        + singly.releases.astype(str),
-    }
-).reset_index(drop=True)
-of_lead = hidden_losses.Method == lead
-chapter.table(
-    hidden_losses[of_lead].drop(columns="Method"),
-    "worst",
-    f"**What the averages hide**, for single releases of {method_name(lead)}.",
-)
-if not of_lead.all():
-    chapter.table(
-        hidden_losses[~of_lead].set_index(["Paper", "Method"]),
-        "worst-others",
-        "**The same for the other methods.**",
-        fold=True,
-    )
+HEADINGS = {
+    "paper_title": "Paper",
+    "method": "Method",
+    "severity": "Rating",
+    "rounded": "Rounded up",
+    "no_worse_than_resampling": "No worse than resampling",
+    "worst_exhibit": "Worst exhibit",
+    "worst_severity": "Its rating",
+    "lost_headline": "Releases that lost a headline",
+    "releases": "Out of",
+}
+detail = papers.assign(rounded=[halfway(each) for _, each in groups.severity])
+detail.loc[detail.worst_severity <= "No effect", ["worst_exhibit", "worst_severity"]] = None
+detail = detail.loc[detail.imputation == "single", list(HEADINGS)].rename(columns=HEADINGS)
+caption = "**What the averages hide**, for single releases of {{ lead | method }}."
+page.table(detail[detail.Method == lead].drop(columns="Method"), "worst", caption, lead=lead)
+if methods != [lead]:
+    others = detail[detail.Method != lead].set_index(["Paper", "Method"])
+    page.table(others, "worst-others", "**The same for the other methods.**", fold=True)
 
 # %% [markdown]
 # Tables 2 to 4 give the scores behind the ratings: the ratio of estimates (ROE) and the overlap of confidence intervals (CIO).
 # Both are 1 for a perfect copy.
 # The published rows are as printed, including the few slips traced in {doc}`the audit </notebooks/audit>`.
 
-# %% tags=["hide-input"]
-TABLES = ["percentages", "counts", "index"]
-about = f"under {method_name(lead)}. CIO uses Raab's variance unless it says Reiter's."
-about += f" {BESIDE}" * bool(printed_papers)
-chapter.table(
-    beside(ours, "taub-table2", ["paper"]),
-    "table2",
-    f"**Table 2.** Each paper's rating and mean scores {about}",
-    fold=False,
-)
-for table, what, rows in [
-    (3, "table and figure", ours[ours.kind.isin(TABLES)]),
-    (4, "regression", ours[~ours.kind.isin(TABLES)]),
+# %%
+names = {  # the printed tables are about cart-2020 alone
+    key: paper
+    for key in published("taub-table2").study
+    for paper in ours.dropna(subset="published_severity").paper.unique()
+    if paper.replace("_", "").startswith(key)
+}
+
+
+def as_printed(table):
+    """A printed table's rows for the papers rated here, under our names for them."""
+    rows = published(f"taub-table{table}").rename(columns={"item": "exhibit", "cio": "cio_raab"})
+    return rows.assign(paper=rows.study.map(names)).dropna(subset="paper")
+
+
+def interleave(rows, printed, keys):
+    """Each printed row under the row that redoes it."""
+    both = rows.assign(source=here)
+    if len(printed):
+        both = pd.concat([both, printed.assign(source="Published")])
+    both = both.iloc[np.argsort(both.groupby(keys, sort=False).ngroup(), kind="stable")]
+    return both.assign(paper=both.paper.map(titles))
+
+
+# %%
+for table, what, rows, keys in [
+    (2, "paper's rating and mean scores", ours, ["paper"]),
+    (3, "table and figure", ours[ours.kind.isin(TABLES)], ["paper", "exhibit"]),
+    (4, "regression", ours[~ours.kind.isin(TABLES)], ["paper", "exhibit"]),
 ]:
+    stubs = ["severity", "roe", "cio_raab", "cio_reiter"]
+    printed = pd.wide_to_long(as_printed(table), stubs, keys, "imputation", "_", "[sm]i")
+    printed = printed.rename(index={"si": "single", "mi": "multiple"}).reset_index()
     if len(rows):
-        scores = beside(rows, f"taub-table{table}", ["paper", "exhibit"])
-        caption = f"**Table {table}.** Each {what}, under {method_name(lead)}."
-        chapter.table(scores, f"table{table}", caption, fold=True)
+        page.table(
+            scorecard(interleave(rows, printed, keys), [*keys, "source"]),
+            f"table{table}",
+            "**Table {{ table }}.** Each {{ what }}, under {{ lead | method }}. "
+            "{% if table == 2 %}CIO uses Raab's variance unless it says Reiter's. {{ words.beside(data) }}{% endif %}",
+            fold=table != 2,
+            table=table,
+            what=what,
+            lead=lead,
+            data=chapter.source.kind,
+        )
 
 # %% [markdown]
 # ## Question 2: do the scores agree with the ratings?
@@ -300,17 +249,14 @@ for table, what, rows in [
 
 
 # %%
-def anova(imputation, score):
-    rows = ours[(ours.imputation == imputation) & ours.kind.isin(TABLES)]
-    rows = rows[rows.severity.isin(RATINGS)].dropna(subset=score)
-    fitted = rows.groupby("severity")[score].transform("mean")
-    df1, df2 = rows.severity.nunique() - 1, len(rows) - rows.severity.nunique()
-    between = ((fitted - fitted.mean()) ** 2).sum()
-    within = ((rows[score] - fitted) ** 2).sum()
-    if df1 < 1 or within == 0:
+def anova(rows, score):
+    """Undefined unless the ratings differ, and the scores vary within a rating."""
+    rows = rows[rows.severity != "Not rated"].dropna(subset=score)
+    samples = [each for _, each in rows.groupby("severity", observed=True)[score]]
+    if len(samples) < 2 or all(each.nunique() == 1 for each in samples):
         return {"df": None, "F": np.nan, "p": np.nan}
-    f = (between / df1) / (within / df2)
-    return {"df": f"{df1}, {df2}", "F": f, "p": fdtrc(df1, df2, f)}
+    f, p = f_oneway(*samples)
+    return {"df": f"{len(samples) - 1}, {len(rows) - len(samples)}", "F": f, "p": p}
 
 
 SCORES = {
@@ -320,7 +266,21 @@ SCORES = {
     ("multiple", "cio_reiter"): "Pooled CIO, Reiter",
     ("multiple", "cio_raab"): "Pooled CIO",
 }
-anovas = pd.DataFrame([anova(*score) for score in SCORES], SCORES.values())
+tables = ours[ours.kind.isin(TABLES)]
+anovas = [anova(tables[tables.imputation == imputation], score) for imputation, score in SCORES]
+anovas = pd.DataFrame(anovas, SCORES.values())
+
+table6 = published("taub-table6").set_axis(anovas.index)
+table6["df"] = table6.df1.astype(str) + ", " + table6.df2.astype(str)
+page.table(
+    pd.concat({here: anovas, "Published": table6[["df", "F", "p"]]}, axis=1),
+    "table6",
+    "**Table 6.** Analysis of variance of each score by rating. "
+    "{% if tests %}It is significant at 5% in {{ significant or 'none' }} of {{ tests | count('test') }}."
+    "{% else %}The ratings vary too little for one here.{% endif %}",
+    tests=anovas.p.count(),
+    significant=(anovas.p < 0.05).sum(),
+)
 
 # %% [markdown]
 # That test ignores the order of the ratings, and treats a paper's exhibits as independent although they share people and variables.
@@ -329,53 +289,47 @@ anovas = pd.DataFrame([anova(*score) for score in SCORES], SCORES.values())
 # Chance would give one half.
 # The interval is a jackknife that leaves out one paper at a time.
 
+
 # %%
-tables = single[single.kind.isin(TABLES)]
-by_roe = concordance(tables, "roe", cluster="paper", within="method")
-by_cio = concordance(tables, "cio_raab", cluster="paper", within="method")
+def beat_chance(results):
+    """The names of the concordances whose whole interval is above one half."""
+    return [name for name, result in results.items() if result.low > 0.5]
+
+
+scores = {"ROE": "roe", "CIO": "cio_raab"}
+agreement = {
+    name: concordance(single[single.kind.isin(TABLES)], score, cluster="paper", within="method")
+    for name, score in scores.items()
+}
+agreeing = beat_chance(agreement)
 
 # %% tags=["hide-input"]
-figure, axes = plt.subplots(1, 2, figsize=(style.WIDTH, 2.5), sharey=True)
-for axis, (score, label) in zip(axes, {"roe": "ROE", "cio_raab": "CIO"}.items(), strict=True):
-    for shift, marker, name, rows in [
-        (-0.1, "o", "Table or figure", tables),
-        (0.1, "s", "Regression", single[~single.kind.isin(TABLES)]),
-    ]:
-        y = rows.severity.map(RANK) + shift
-        axis.plot(rows[score], y, marker, alpha=0.7, label=name, clip_on=False)
-    axis.set(xlim=(0, 1), ylim=(2.5, -0.5), xlabel=f"{label} (1 is a perfect copy)")
-    axis.set_yticks(range(3), RATINGS)
+KINDS = {True: "Table or figure", False: "Regression"}
+figure, axes = plt.subplots(1, 2, figsize=(plots.style.WIDTH, 2.5), sharey=True)
+for axis, (label, score) in zip(axes, scores.items(), strict=True):
+    for shift, marker, tabular in (-0.1, "o", True), (0.1, "s", False):
+        rows = single[(single.kind.isin(TABLES) == tabular) & (single.severity != "Not rated")]
+        y = rows.severity.cat.codes + shift
+        axis.plot(rows[score], y, marker, alpha=0.7, label=KINDS[tabular], clip_on=False)
+    axis.set(xlim=(0, 1), ylim=(3.5, 0.5), xlabel=f"{label} (1 is a perfect copy)")
+    axis.set_yticks([1, 2, 3], RATINGS)
     axis.grid(axis="y")
-figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
-chapter.figure(
-    figure,
+page.figure(
+    plots.style.with_legend(figure),
     "scores",
-    f"**Each exhibit's score against its rating**, for single releases of {method_name(lead)}. "
+    "**Each exhibit's score against its rating**, for single releases of {{ lead | method }}. "
     "If a score could replace the rating, the rows would not overlap.",
-    "Two strip plots, of ROE and of CIO, with a row of marks for each rating. "
-    f"ROE picks the milder table in {by_roe}, and CIO in {by_cio}.",
+    "Two strip plots, of ROE and of CIO, with a row of marks for each rating.",
+    lead=lead,
 )
-table6 = published("taub-table6").set_axis(anovas.index)
-table6["df"] = table6.df1.astype(str) + ", " + table6.df2.astype(str)
-chapter.table(
-    pd.concat({HERE: anovas, PRINTED: table6[["df", "F", "p"]]}, axis=1),
-    "table6",
-    "**Table 6.** Analysis of variance of each score by rating.",
+say(
+    "ROE picks the milder table in {{ words.concordance(ROE) }}, and CIO in {{ words.concordance(CIO) }}.",
+    **agreement,
 )
 
-# %% tags=["narrative"]
-tested = anovas.p.dropna()
-say(
-    (
-        f"Of {count(len(tested), 'analysis', 'analyses')} of variance, {(tested < 0.05).sum() or 'none'} "
-        f"{'are' if (tested < 0.05).sum() > 1 else 'is'} significant at 5%."
-        if len(tested)
-        else "The ratings vary too little for an analysis of variance."
-    )
-    + f" ROE picks the milder table in {by_roe}, and CIO in {by_cio}. "
-    "With so few papers, a test that finds nothing is weak evidence that there is nothing. "
-    "{doc}`/notebooks/beyond/comparators` asks again with more methods, and for regressions too."
-)
+# %% [markdown]
+# With so few papers, a test that finds nothing is weak evidence that there is nothing.
+# {doc}`/notebooks/beyond/comparators` asks again with more methods, and for regressions too.
 
 # %% [markdown]
 # ## Question 3: do several releases do better than one?
@@ -384,87 +338,63 @@ say(
 # It also narrows Raab's interval, so a biased estimate can overlap the original *less* when pooled.
 # We pair each exhibit's two ratings, and correlate the scores as the 2020 paper does.
 
+
 # %%
-paired = ours.assign(harm=ours.severity.map(RANK)).pivot(
-    index=["paper", "exhibit"],
-    columns="imputation",
-    values=["harm", "roe", "cio_raab", "cio_reiter"],
-)
-paired = paired.swaplevel(axis=1).astype(float)
-paired = paired.reindex(columns=[*SCORES, ("single", "harm"), ("multiple", "harm")])
-change = (paired["multiple", "harm"] - paired["single", "harm"]).dropna()
+def pooling(ratings):
+    """How the exhibits' ratings change when the releases are pooled."""
+    rows = ratings[ratings.severity != "Not rated"].set_index(["paper", "exhibit"])
+    single, pooled = (rows.severity[rows.imputation == name] for name in ("single", "multiple"))
+    single, pooled = single.align(pooled, join="inner")
+    better, worse = (pooled < single).sum(), (pooled > single).sum()
+    return {
+        "pairs": len(single),
+        "better": better,
+        "worse": worse,
+        "helps": better > worse,
+        "severe": (single == "Severe").sum(),
+        "stuck": (pooled[single == "Severe"] == "Severe").sum(),
+    }
+
+
+pooled = pooling(ours)
+paired = ours.set_index(["paper", "exhibit", "imputation"])[["roe", "cio_raab", "cio_reiter"]]
+paired = paired.unstack().swaplevel(axis=1).reindex(columns=list(SCORES))
+paired = paired.set_axis(SCORES.values(), axis=1).astype(float)
 correlations = paired.corr(min_periods=3)
 
-# %% tags=["narrative"]
-better, worse, means = (change < 0).sum(), (change > 0).sum(), paired.mean()
-if len(change):
-    effect = (
-        "Pooling changes no exhibit's rating"
-        if not (better or worse)
-        else f"Of {count(len(change), 'rated exhibit')}, pooling improves {better or 'none'} and "
-        f"worsens {worse or 'none'}"
-    )
-    pooling = (
-        f"{'Somewhat' if better > worse else 'No'}. {effect}. Mean ROE is "
-        f"{number(means['single', 'roe'])} singly and {number(means['multiple', 'roe'])} pooled; "
-        f"mean CIO is {number(means['single', 'cio_raab'])} and "
-        f"{number(means['multiple', 'cio_raab'])}."
-    )
-    stuck = (paired["single", "harm"] == 2) & (paired["multiple", "harm"] == 2)
-    say(
-        pooling.partition(" ")[2]
-        + (
-            f" Of the {count((paired['single', 'harm'] == 2).sum(), 'exhibit')} rated Severe "
-            f"singly, {stuck.sum() or 'none'} {'are' if stuck.sum() > 1 else 'is'} still Severe when pooled."
-        )
-        * bool(better and (paired["single", "harm"] == 2).any())
-    )
-else:
-    pooling = "This build has no pooled rating to compare."
-    say(pooling)
-
-column = {f"{score}_{imputation[0]}i": (imputation, score) for imputation, score in SCORES}
-table7 = pd.DataFrame(
-    {
-        "Score": SCORES[column[row.x]],
-        "Against": SCORES[column[row.y]],
-        HERE: correlations.loc[column[row.x], column[row.y]],
-        PRINTED: row.r,
-    }
-    for row in published("taub-table7").itertuples()
-)
-chapter.table(
-    table7,
+# %%
+headings = {f"{score}_{imputation[0]}i": name for (imputation, score), name in SCORES.items()}
+table7 = published("taub-table7").replace(headings).set_index(["x", "y"]).r
+table7 = pd.DataFrame({here: [correlations.at[pair] for pair in table7.index], "Published": table7})
+page.table(
+    table7.rename_axis(["Score", "Against"]),
     "table7",
     "**Table 7.** Pearson's correlation between scores, over the exhibits that have both. "
     "The last row is from the text of the paper's section 4.2.",
 )
 
+# %% [markdown]
+# An analyst given one release is also at the mercy of the draw.
+# Tables 8 and 9 score each release.
+
+# %%
 draws = releases[releases.method == lead]
-spread = draws.groupby(["paper", "exhibit"]).severity.nunique()[lambda n: n > 1]
+varies = draws.groupby(["paper", "exhibit"]).severity.nunique() > 1
 if draws.release.max() > 1:
     say(
-        "An analyst given one release is also at the mercy of the draw: the rating differs between "
-        f"releases for {len(spread)} of {count(len(single), 'exhibit')}. "
-        "Tables 8 and 9 score each release."
+        "The rating differs between releases for {{ varies.sum() }} of {{ varies | length | count('exhibit') }}.",
+        varies=varies,
     )
-for table, score, label in [(8, "cio_raab", "CIO"), (9, "roe", "ROE")]:
-    printed = as_printed(f"taub-table{table}").rename(columns={"cio": "cio_raab"})
-    mine = draws.dropna(subset=score).assign(source=HERE, draw=draws.release.astype(str))
-    mean = single.dropna(subset=score).assign(source=HERE, draw="avg")
-    rows = pd.concat([mine, mean, printed][: 2 + bool(len(printed))])
-    rows = rows.iloc[
-        np.argsort(rows.groupby(["paper", "exhibit"], sort=False).ngroup(), kind="stable")
-    ]
-    rows = rows.assign(paper=rows.paper.map(titles)).rename(columns=str.capitalize)
-    wide = rows.pivot_table(score.capitalize(), ["Paper", "Exhibit", "Source"], "Draw", sort=False)
+
+# %%
+each = pd.concat([draws.assign(draw=draws.release.astype(str)), single.assign(draw="avg")])
+for table, label in {8: "CIO", 9: "ROE"}.items():
+    rows = interleave(each.dropna(subset=scores[label]), as_printed(table), ["paper", "exhibit"])
+    wide = rows.pivot_table(scores[label], ["paper", "exhibit", "source"], "draw", sort=False)
     wide = wide[sorted(wide, key=lambda draw: (draw == "avg", len(draw), draw))]
-    chapter.table(
-        wide.rename(columns={"avg": "Mean"}).rename_axis(columns=None),
-        f"table{table}",
-        f"**Table {table}.** {label} of each single release of {method_name(lead)}.",
-        fold=True,
-    )
+    wide = wide.rename(columns={"avg": "Mean"}).rename_axis(index=str.capitalize, columns=None)
+    caption = "**Table {{ n }}.** {{ label }} of each single release of {{ lead | method }}."
+    page.table(wide, f"table{table}", caption, fold=True, n=table, label=label, lead=lead)
 
 # %% [markdown]
 # ## Which analyses survive?
@@ -475,50 +405,54 @@ for table, score, label in [(8, "cio_raab", "CIO"), (9, "roe", "ROE")]:
 
 # %%
 counted = findings[findings.fate.isin(FATES) & (findings.imputation == "single")]
-counted = counted.assign(held=counted.fate == HOLDS)
+counted = counted.assign(held=100 * (counted.fate == "holds"))
 held = counted.groupby(["paper", "exhibit", "method"], as_index=False).held.mean()
-survival = ratings[ratings.imputation == "single"].merge(held)
-sizes = ["size", "smallest_group"]
-survival[sizes] = survival[sizes].fillna(0)  # a size is withheld if it is under ten
+survival = ratings[(ratings.imputation == "single") & ratings.method.isin(compared)].merge(held)
+survival = survival.fillna({"size": 0, "smallest_group": 0})  # a size under ten is withheld
 
-of_lead = survival[survival.method == lead]
-by_size, by_group = (concordance(of_lead, size, "paper", "method") for size in sizes)
+by_size = {
+    name: concordance(survival[survival.method == lead], size, "paper", "method")
+    for name, size in {"the subset": "size", "the smallest group": "smallest_group"}.items()
+}
+protects = beat_chance(by_size)
+with_size = single[["size", "cio_raab"]].corr("spearman", min_periods=3).iloc[0, 1]
 
 # %% tags=["hide-input"]
-bands = {
-    "Records in the subset": pd.cut(
-        survival["size"],
-        [0, 1e4, 1e5, np.inf],
-        right=False,
-        labels=["Under\n10,000", "10,000 to\n99,999", "100,000\nor more"],
-    ),
-    "Records in the smallest group": pd.cut(
-        survival.smallest_group,
-        [0, 100, 1000, np.inf],
-        right=False,
-        labels=["Under\n100", "100 to\n999", "1,000\nor more"],
-    ),
-    "Kind of analysis": survival.kind.isin(TABLES)
-    .map({True: "Table or\nfigure", False: "Regression\n"})
-    .astype(pd.CategoricalDtype(["Table or\nfigure", "Regression\n"])),
+bands = {}
+for label, size, a, b in (
+    ("subset", "size", 10_000, 100_000),
+    ("smallest group", "smallest_group", 100, 1000),
+):
+    labels = [f"Under\n{a:,}", f"{a:,} to\n{b - 1:,}", f"{b:,}\nor more"]
+    bands[f"Records in the {label}"] = pd.cut(survival[size], [0, a, b, np.inf], False, labels)
+kinds = pd.CategoricalDtype(["Table or\nfigure", "Regression\n"])
+bands["Kind of analysis"] = pd.Series(
+    np.where(survival.kind.isin(TABLES), *kinds.categories), dtype=kinds
+)
+
+look = {
+    "palette": {lead: plots.style.PURPLE} | plots.style.SERIES,
+    "hue_order": compared,
 }
-figure, axes = plt.subplots(1, 3, figsize=(style.WIDTH, 3.4), sharey=True, width_ratios=[3, 3, 2.2])
+look |= {
+    "markers": list(plots.style.MARKERS[1:]),
+    "linestyle": "none",
+    "linewidth": 1,
+    "markersize": 5,
+}
+look |= {"errorbar": ("pi", 100), "dodge": 0.18 * (len(compared) - 1)}
+size = plots.style.WIDTH, 3.4
+figure, axes = plt.subplots(1, 3, figsize=size, sharey=True, width_ratios=[3, 3, 2.2])
 for axis, (label, band) in zip(axes, bands.items(), strict=True):
-    places = np.arange(len(band.cat.categories))
-    for order, method in enumerate(compared):
-        mine = survival.held[survival.method == method].groupby(band, observed=False)
-        x = places + (order - (len(compared) - 1) / 2) * 0.18
-        colour = style.SERIES.get(method, style.PURPLE)
-        axis.vlines(x, 100 * mine.min(), 100 * mine.max(), colour, linewidth=1, alpha=0.5)
-        axis.plot(x, 100 * mine.mean(), style.MARKERS[order + 1], color=colour, label=method, ms=6)
+    sns.pointplot(survival, x=band, y="held", hue="method", ax=axis, **look)
     exhibits = band[survival.method == lead].value_counts(sort=False)
-    axis.set_xticks(places, [f"{name}\n({n})" for name, n in exhibits.items()], size=8.5)
-    axis.set(xlabel=label, xlim=(-0.5, len(places) - 0.5), ylim=(-4, 104))
+    axis.set_xticks(
+        range(len(exhibits)), [f"{name}\n({n})" for name, n in exhibits.items()], size=8.5
+    )
+    axis.set(xlabel=label, ylabel="Findings that hold (%)", ylim=(-4, 104))
     axis.grid(axis="y")
-axes[0].set_ylabel("Findings that hold (%)")
-figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=4)
-chapter.figure(
-    figure,
+page.figure(
+    plots.style.with_legend(figure),
     "survival",
     "**Which analyses survive.** Marks are means over exhibits, and lines run from the worst "
     "exhibit to the best. The number of rated exhibits is in brackets.",
@@ -526,27 +460,20 @@ chapter.figure(
 )
 
 # %% tags=["narrative"]
-with_size = single[["size", "cio_raab"]].corr("spearman", min_periods=3).iloc[0, 1]
-supported = [
-    name
-    for name, result in [("the subset", by_size), ("the smallest group", by_group)]
-    if result.low > 0.5
-]
 say(
-    f"Of two exhibits with different ratings under {method_name(lead)}, the milder has the larger subset "
-    f"in {by_size}, and the larger smallest group in {by_group}. "
-    + (
-        f"So these exhibits support the suggestion for the size of {listing(supported)}. "
-        if supported
-        else "So these exhibits do not show that size protects an analysis. "
-    )
-    + "The comparison is tilted against the suggestion: only strong findings count in a small "
-    "group, while a large subset lets slight and fragile ones count too. "
-    + (
-        f"\n\nThe rank correlation between CIO and subset size is {number(with_size)}; "
-        "{doc}`the methods page </notebooks/methods>` shows why CIO can fall as the data grow."
-    )
-    * bool(pd.notna(with_size))
+    """
+Of two exhibits with different ratings under {{ lead | method }}, the milder has the larger subset in {{ words.concordance(by_size["the subset"]) }}, and the larger smallest group in {{ words.concordance(by_size["the smallest group"]) }}.
+So these exhibits {% if protects %}support the suggestion for the size of {{ protects | listing }}{% else %}do not show that size protects an analysis{% endif %}.
+The comparison is tilted against the suggestion: only strong findings count in a small group, while a large subset lets slight and fragile ones count too.
+
+{% if with_size is known %}
+The rank correlation between CIO and subset size is {{ with_size }}; {doc}`the methods page </notebooks/methods>` shows why CIO can fall as the data grow.
+{% endif %}
+""",
+    lead=lead,
+    by_size=by_size,
+    protects=protects,
+    with_size=with_size,
 )
 
 # %% [markdown]
@@ -557,87 +484,93 @@ say(
 
 # %%
 relevant = findings[findings.method.isin(compared) & (findings.imputation == "single")]
-tallies = {"As rated above": tally.xs("single", level="imputation")}
+tallies = {"As rated above": singly[singly.index.isin(compared)]}
 for lost, low, high in other_thresholds:
-    again = rerate(relevant, Thresholds(lost, low, high))
+    again = rate_findings(relevant, Thresholds(lost, low, high))
     name = f"Lost below {lost:g}; holds from {low:g} to {high:g}"
-    tallies[name] = rating_tally(again, "paper").droplevel("imputation")
-tallies = pd.concat(tallies, names=["thresholds"])[list(RATINGS)]
+    tallies[name] = severity_tally(again, "paper").droplevel("imputation")
+tallies = pd.concat(tallies, names=["thresholds"])[RATINGS]
+chapter.results.save("thresholds", tallies.reset_index())
+
+severe = tallies.Severe.unstack("method")[compared]
+pair = {"cart-rates", "cart-2020"} <= set(compared)
+fewer = (severe["cart-rates"] < severe["cart-2020"]).sum() if pair else None
 
 # %% tags=["hide-input"]
-names = tallies.index.unique("thresholds")
-size = style.WIDTH, 1.3 + 0.3 * len(names)
+size = plots.style.WIDTH, 1.3 + 0.3 * len(severe)
 figure, axes = plt.subplots(1, len(compared), figsize=size, sharey=True, squeeze=False)
 for axis, method in zip(axes[0], compared, strict=True):
-    counts, left = tallies.xs(method, level="method"), 0
-    for rating in RATINGS:
-        look = {"color": style.SEVERITY[rating], "edgecolor": "white", "label": rating}
-        bars = axis.barh(counts.index, counts[rating], left=left, **look)
-        axis.bar_label(bars, [n or "" for n in counts[rating]], label_type="center", size=8.5)
-        left += counts[rating]
+    plots.stacked_bars(axis, tallies.xs(method, level="method"))
     axis.set(title=method, xlabel="Papers", xticks=[], xlim=(0, len(titles)), frame_on=False)
-    axis.tick_params(length=0, labelsize=8.5)
-axes[0, 0].invert_yaxis()
-figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
-chapter.figure(
-    figure,
+page.figure(
+    plots.style.with_legend(figure),
     "thresholds",
-    "**The tally under other thresholds**, for single releases. Each bar runs from No effect on "
-    "the left to Severe on the right."
-    + " A hidden finding keeps its fate, since its retention is not saved."
-    * bool(relevant.hidden.any()),
+    "**The tally under other thresholds**, for single releases. Each bar runs from No effect on the left to Severe on the right. "
+    "{% if hidden %}A hidden finding keeps its fate, since its retention is not saved.{% endif %}",
     "Stacked bars of the number of papers with each rating, for each method and set of thresholds.",
+    hidden=relevant.hidden.any(),
 )
-chapter.save("thresholds", tallies[tallies.index.isin(compared, level="method")].reset_index())
 
 # %% tags=["narrative"]
-severe = tallies[SEVERE].unstack("method")[compared]
-
-
-def span(counts):
-    low, high = counts.min(), counts.max()
-    return f"always {low:.0f}" if low == high else f"{low:.0f} to {high:.0f}"
-
-
-words = "Over these thresholds, the number of Severe papers is "
-words += listing(f"{span(severe[method])} under {method_name(method)}" for method in compared) + "."
-if lead == "cart-2020" and "cart-rates" in compared:
-    fewer = (severe["cart-rates"] < severe[lead]).sum()
-    words += f" `cart-rates` has fewer than `cart-2020` under {fewer} of the {len(severe)} sets."
-say(words)
-
-counts = tally.loc[lead, "single"]
-first = f"Single releases give {tally_in_words(counts)}."
-if "bootstrap" in compared[1:]:
-    first += f" Resampling alone gives {tally_in_words(tally.loc['bootstrap', 'single'])}."
-judgeable = {name: r for name, r in {"ROE": by_roe, "CIO": by_cio}.items() if r.pairs}
-agreeing = [name for name, result in judgeable.items() if result.low > 0.5]
-second = "The ratings vary too little to say."
-if judgeable:
-    second = (
-        f"{'In part' if agreeing else 'Not proven'}. Of two tables with different ratings, the "
-        "milder has "
-        + listing(f"the higher {name} {r.share:.0%} of the time" for name, r in judgeable.items())
-        + ". Allowing for how few the papers are, "
-        + (
-            f"that beats chance for {listing(agreeing)}."
-            if agreeing
-            else "that cannot be shown to beat chance."
-        )
-    )
-others = [f"{severe_papers(method)[0]}." for method in compared[1:] if method != "bootstrap"]
+say(
+    """
+Over these thresholds, the number of Severe papers is {% filter listing %}
+{% for name, n in severe.items() %}
+{% if n.nunique() == 1 %}always{% else %}{{ n.min() }} to{% endif %} {{ n.max() }} under {{ name | method }}
+{% endfor %}
+{% endfilter %}.
+{% if fewer is known %}`cart-rates` has fewer than `cart-2020` under {{ fewer }} of the {{ severe | length }} sets.{% endif %}
+""",
+    severe=severe,
+    fewer=fewer,
+)
 chapter.verdict(
-    f"""
-**{severe_papers(lead)[0]}.**
-{" ".join(others)}
+    """
+{% for name in compared if name == lead or name != "bootstrap" %}
+{% set n = singly.Severe[name] %}
+{% if loop.first %}**{% endif %}Under {{ words.gloss(name) }}, {{ n or "none" }} of the {{ titles | length | count("paper") }} {{ "are" if n > 1 else "is" }} rated Severe.{% if loop.first %}**{% endif %}
+{% endfor %}
 
-1. *How does {"CART" if lead.startswith("cart") else method_name(lead)} fare?* {first}
-2. *Do the numerical scores agree with the ratings?* {second}
-3. *Do several releases do better than one?* {pooling}
+1. *How does {{ "CART" if lead.startswith("cart") else lead | method }} fare?*
+   Single releases give {{ words.tally(singly.loc[lead]) }}.
+{% if "bootstrap" in compared[1:] %}
+   Resampling alone gives {{ words.tally(singly.loc["bootstrap"]) }}.
+{% endif %}
+2. *Do the numerical scores agree with the ratings?*
+{% if agreement.ROE.pairs or agreement.CIO.pairs %}
+   {{ "In part" if agreeing else "Not proven" }}. Of two tables with different ratings, the milder has {% filter listing %}
+{% for name, it in agreement.items() if it.pairs %}
+the higher {{ name }} {{ it.share | number(".0%") }} of the time
+{% endfor %}
+{% endfilter %}.
+   Allowing for how few the papers are, that {% if agreeing %}beats chance for {{ agreeing | listing }}{% else %}cannot be shown to beat chance{% endif %}.
+{% else %}
+   The ratings vary too little to say.
+{% endif %}
+3. *Do several releases do better than one?*
+{% if pairs %}
+   {{ "Somewhat" if helps else "No" }}. Of {{ pairs | count("rated exhibit") }}, pooling improves {{ better or "none" }} and worsens {{ worse or "none" }}.
+{% if better and severe %}
+   It leaves {{ stuck or "none" }} of the {{ severe }} rated Severe as Severe.
+{% endif %}
+   Mean ROE is {{ means["Single ROE"] }} singly and {{ means["Pooled ROE"] }} pooled; mean CIO is {{ means["Single CIO"] }} and {{ means["Pooled CIO"] }}.
+{% else %}
+   This build has no pooled rating to compare.
+{% endif %}
 
-On the real SAR, the 2020 paper's ratings of single releases were {tally_in_words(table5.loc["CART", "single"])}.
-{BESIDE}
-"""
+On the real SAR, the 2020 paper's ratings of single releases were {{ words.tally(table5.iloc[0]) }}.
+{{ words.beside(data) }}
+""",
+    lead=lead,
+    compared=compared,
+    singly=singly,
+    titles=titles,
+    agreement=agreement,
+    agreeing=agreeing,
+    means=paired.mean(),
+    table5=table5,
+    data=chapter.source.kind,
+    **pooled,
 )
 
 # %% [markdown]
