@@ -39,7 +39,11 @@ def test_an_environment_is_kept_only_if_it_is_whole_and_of_this_version(tmp_path
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", *(f"book/guide/{name}.md" for name in ("commands", "offline", "cluster"))]
+    "page",
+    [
+        "README.md",
+        *(f"book/guide/{name}.md" for name in ("commands", "offline", "cluster", "own-data")),
+    ],
 )
 def test_shell_blocks_can_be_pasted(page):
     """No prompt, no comment (zsh would run it), and no command that is not yet on the path."""

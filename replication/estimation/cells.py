@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from replication.reading.levels import encode
+
 
 class Column(NamedTuple):
     """Each row's level, numbered from 0."""
@@ -51,9 +53,7 @@ def numbered(values: np.ndarray) -> Column:
 
 
 def _column(values: pd.Series) -> Column:
-    """Quicker than `encode`, since the levels need be neither named nor in order."""
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        return Column(values.array.codes + np.int32(1), len(values.dtype.categories) + 1)
     if values.dtype == bool:
         return Column(values.to_numpy(), 2)
-    return numbered(values.to_numpy())
+    codes, levels = encode(values, sort=False)
+    return Column(codes, len(levels))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from replication.estimation.cells import distinct
 from replication.estimation.estimates import Estimates
-from replication.reading.coding import encode
+from replication.reading.levels import encode
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

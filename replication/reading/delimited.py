@@ -11,20 +11,19 @@ import pyarrow.csv
 
 from replication.errors import InputError
 from replication.reading import limits
-from replication.reading.header import LINES_SEARCHED, Header, find_header, match_columns, split
-from replication.study import Study
+from replication.reading.columns import Raw, Wanted
+from replication.reading.header import LINES_SEARCHED, Header, find_header, split
 
 CELLS_IN_BLOCK = 4_000_000
 OPEN_QUOTE = "opens a quotation mark that its cell does not close. Close it or remove it."
 
 
-def read_delimited(
-    text: Iterator[str], study: Study | None, optional: Collection[str]
-) -> tuple[pd.DataFrame, str]:
-    """The variables as categorical columns of raw cells, and the separator."""
-    top = list(islice(text, LINES_SEARCHED))
+def read_delimited(text: Iterator[str], wanted: Wanted) -> Raw:
+    """The variables as categorical columns of raw cells."""
+    study, top = wanted.study, list(islice(text, LINES_SEARCHED))
+    text = islice(text, LINES_SEARCHED) if wanted.top_only else text
     header = find_header(top, study)
-    places = match_columns(header.names, study, optional)
+    places = wanted.among(header.names)
     bare: list[int] = []
     records = _records(chain(top[header.line + 1 :], text), header, bare)
     pieces: dict[str, list[tuple[np.ndarray, pa.Array]]] = {name: [] for name in places}
@@ -41,9 +40,9 @@ def read_delimited(
             narrow = np.min_scalar_type(len(coded.dictionary))
             pieces[name].append((coded.indices.to_numpy().astype(narrow), coded.dictionary))
     if count == len(bare):
-        return pd.DataFrame(columns=list(places)), header.separator
+        return Raw(pd.DataFrame())
     cells = pd.DataFrame({name: _join(pieces.pop(name)) for name in places}, copy=False)
-    return _without_padding(cells, bare), header.separator
+    return Raw(_without_padding(cells, bare), semicolons=header.separator == ";")
 
 
 def _records(lines: Iterator[str], header: Header, bare: list[int]) -> Iterator[str]:

@@ -12,11 +12,17 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from replication.errors import InputError, suggestion
-from replication.reading.formats import READERS, Raw, Wanted, read_parquet_parts, read_text, suits
+from replication.reading import facts
+from replication.reading.columns import Raw, Wanted
+from replication.reading.decoding import lines
+from replication.reading.delimited import read_delimited
+from replication.reading.formats import READERS, read_parquet_parts, suits
+from replication.reading.levels import compact
 from replication.study import Study
 
 Data: TypeAlias = str | Path | pd.DataFrame
@@ -27,16 +33,7 @@ READABLE = (*TEXT, ".txt", ".dat", *READERS)
 COMPRESSED = (".gz", ".gzip", ".bz2", ".xz")
 UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b\x08": gzip.open, b"BZh": bz2.open, b"\xfd7z": lzma.open}
 """By a file's first bytes, since `.parquet.gz` often names a file that is compressed within."""
-UNSUPPORTED = {
-    **dict.fromkeys((".rda", ".rdata", ".rds"), "an R data file"),
-    **dict.fromkeys((".json", ".jsonl"), "JSON"),
-    **dict.fromkeys((".pkl", ".pickle"), "a Python pickle"),
-    **dict.fromkeys((".db", ".sqlite", ".mdb", ".accdb"), "a database"),
-    **dict.fromkeys((".7z", ".rar", ".tar", ".tgz", ".zst"), "an archive other than a zip"),
-    **dict.fromkeys((".pdf", ".doc", ".docx"), "a document"),
-    ".numbers": "a Numbers spreadsheet",
-    ".toml": "a study file",
-}
+UNREADABLE = {suffix: what for what, suffixes in facts("unreadable").items() for suffix in suffixes}
 PART = re.compile(r"(.*=.*/.*|(part|chunk|data_|[0-9a-f]{32})[-._]?[0-9].*)\.parquet")
 """How Arrow, Spark, Dask and DuckDB name the pieces of one table."""
 
@@ -51,6 +48,8 @@ def read_raw(data: Data, study: Study | None, optional: Collection[str] = ()) ->
         raw = _read_path(existing(data), wanted)
     if raw.cells.empty:
         raise InputError("There are no records below the header.")
+    if study is None or not isinstance(data, pd.DataFrame):
+        _refuse_stray_rows(raw.cells)
     return raw
 
 
@@ -93,6 +92,21 @@ def folder_files(folder: Path) -> list[str]:
     return data_files([p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file()])
 
 
+def _refuse_stray_rows(cells: pd.DataFrame) -> None:
+    """Units, totals, notes and second headers would otherwise pass as people."""
+    columns = {name: compact(cells[name]) for name in cells}
+    if len(columns) > 1 and all(name in column.categories for name, column in columns.items()):
+        raise InputError("The header is repeated among the records. Keep only the first.")
+    repeating = [c for c in columns.values() if len(c.categories) + 2 <= len(cells) / 2]
+    for row, what in ((0, "first row"), (-1, "last row")):
+        alone = [np.count_nonzero(c.codes == c.codes[row]) == 1 for c in repeating]
+        blank = [pd.isna(c[row]) or not str(c[row]).strip() for c in repeating]
+        if len(alone) > 1 and any(alone) and np.logical_or(alone, blank).all():
+            raise InputError(
+                f"The {what} is unlike any record, as units, totals and notes are. Remove it."
+            )
+
+
 def _read_path(path: Path, wanted: Wanted) -> Raw:
     if path.is_dir():
         names = folder_files(path)
@@ -124,9 +138,9 @@ def _read_one_of(root: Path | zipfile.Path, names: list[str], wanted: Wanted) ->
 
 def _read_file(path: Path | zipfile.Path, wanted: Wanted) -> Raw:
     kind = format_of(path.name)
-    if kind in UNSUPPORTED:
+    if kind in UNREADABLE:
         raise InputError(
-            f"It is {UNSUPPORTED[kind]} ({kind}), which cannot be read as data. "
+            f"It is {UNREADABLE[kind]} ({kind}), which cannot be read as data. "
             "Save the records as CSV."
         )
     with _plain_errors(), path.open("rb") as stored:
@@ -134,7 +148,7 @@ def _read_file(path: Path | zipfile.Path, wanted: Wanted) -> Raw:
         stored.seek(0)
         file = unpack(stored) if unpack else stored
         if kind not in READERS:
-            return read_text(file, wanted)
+            return read_delimited(lines(file), wanted)
         # These formats jump about, which a compressed stream does very slowly.
         whole = file if isinstance(file, io.BufferedReader) else io.BytesIO(file.read())
         return READERS[kind](whole, wanted)

@@ -2,51 +2,23 @@
 
 import csv
 import io
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
 
 from replication.errors import InputError
-from replication.reading import limits
-from replication.reading.codes import as_codes, distinct
-from replication.reading.decoding import decode, lines
+from replication.reading.categories import as_codes
+from replication.reading.columns import Raw, Wanted
+from replication.reading.decoding import decode
 from replication.reading.delimited import read_delimited
-from replication.reading.header import LINES_SEARCHED, match_columns
-from replication.study import Study
-from replication.study.fields import Code, as_code
-
-
-@dataclass(frozen=True)
-class Raw:
-    """Cells as the file has them, under the study's names."""
-
-    cells: pd.DataFrame
-    labels: Mapping[str, Mapping[Code, str]] = field(default_factory=dict)
-    missing: Mapping[str, tuple[Code, ...]] = field(default_factory=dict)
-    semicolons: bool = False
-
-
-class Wanted(NamedTuple):
-    """The study's columns or, with no study, all. `top_only` asks just whether they are there."""
-
-    study: Study | None
-    optional: Collection[str] = ()
-    top_only: bool = False
-
-    def among(self, names: Sequence[object], records: int) -> dict[str, int]:
-        limits.check_records(records)
-        return match_columns(names, self.study, self.optional)
-
-
-def read_text(file: IO[bytes], wanted: Wanted) -> Raw:
-    return _from_lines(lines(file), wanted)
+from replication.reading.header import LINES_SEARCHED
+from replication.reading.levels import compact
+from replication.study.fields import as_code
 
 
 def read_parquet_parts(folder: Path, names: list[str], wanted: Wanted) -> Raw:
@@ -60,12 +32,6 @@ def read_parquet_parts(folder: Path, names: list[str], wanted: Wanted) -> Raw:
         partition_base_dir=folder.as_posix(),
     )
     return _from_arrow(parts.to_table, parts.schema.names, parts.count_rows(), wanted)
-
-
-def _from_lines(text: Iterator[str], wanted: Wanted) -> Raw:
-    text = islice(text, 2 * LINES_SEARCHED) if wanted.top_only else text
-    cells, separator = read_delimited(text, wanted.study, wanted.optional)
-    return Raw(cells, semicolons=separator == ";")
 
 
 def _read_workbook(file: IO[bytes], wanted: Wanted) -> Raw:
@@ -84,7 +50,7 @@ def _read_workbook(file: IO[bytes], wanted: Wanted) -> Raw:
         text = io.StringIO(newline=None)
         csv.writer(text).writerows(sheet.to_python(nrows=LINES_SEARCHED * wanted.top_only or None))
         text.seek(0)
-        return _from_lines(text, wanted)
+        return read_delimited(text, wanted)
 
     suitable = [sheet for sheet in sheets if wanted.study and suits(read, sheet, wanted)]
     if len(suitable) > 1:
@@ -115,7 +81,7 @@ def _from_arrow(
     read: Callable[[list[str]], pa.Table], names: list[str], records: int, wanted: Wanted
 ) -> Raw:
     columns = {
-        name: _compact(read([names[place]]).column(0).to_pandas().rename(name))
+        name: compact(read([names[place]]).column(0).to_pandas().rename(name))
         for name, place in wanted.among(names, records).items()
         if not wanted.top_only
     }
@@ -146,7 +112,7 @@ def _read_labelled(reader: str, file: IO[bytes], wanted: Wanted, **options: Any)
     for name, own in stored.items():
         # The missing values .a to .z of Stata and SAS arrive as bare letters.
         dotted = {letter: f".{letter}" for letter in about.missing_user_values.get(own, ())}
-        column = _compact(frame.pop(own))
+        column = compact(frame.pop(own))
         columns[name] = column = column.rename_categories(decoded(column.categories) | dotted)
         declared = [
             cell
@@ -172,10 +138,6 @@ def _read_spss(file: IO[bytes], wanted: Wanted) -> Raw:
     with suppress(OSError, UnicodeError):
         return _read_labelled("read_sav", file, wanted, user_missing=True)
     return _read_labelled("read_sav", file, wanted, user_missing=True, encoding="latin1")
-
-
-def _compact(column: pd.Series) -> pd.Categorical:
-    return pd.Categorical.from_codes(*distinct(column), validate=False)
 
 
 READERS: dict[str, Callable[[IO[bytes], Wanted], Raw]] = {

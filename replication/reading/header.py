@@ -1,15 +1,14 @@
-"""Find the header of a text file, and the study's variables among any file's column names."""
+"""Find the header and the separator of a text file."""
 
 import csv
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from replication.errors import InputError, suggestion
-from replication.reading import limits
+from replication.errors import InputError
+from replication.reading.columns import loosely
 from replication.study import Study
 
 SEPARATORS = ",\t;|"
@@ -39,38 +38,6 @@ def find_header(lines: list[str], study: Study | None) -> Header:
 def split(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     """A reader of records."""
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=strict)
-
-
-def match_columns(
-    names: Sequence[object], study: Study | None, optional: Collection[str] = ()
-) -> dict[str, int]:
-    """Where each variable is. With no study, every named column is a variable."""
-    exact = [unicodedata.normalize("NFC", str(name)).strip() for name in names]
-    loose = [*map(_loosely, exact)]
-    variables = study.columns if study else [name for name in exact if name]
-    limits.check_variables(len(variables))
-    found: dict[str, int] = {}
-    absent = []
-    for variable in variables:
-        among, wanted = (exact, variable) if variable in exact else (loose, _loosely(variable))
-        if among.count(wanted) > 1 or (wanted in among and among.index(wanted) in found.values()):
-            raise InputError(f"Two columns could be {variable!r}. Rename or remove one.")
-        if wanted in among:
-            found[variable] = among.index(wanted)
-        elif variable not in optional:
-            absent.append(variable)
-    if absent:
-        spare = [name for i, name in enumerate(exact) if name and i not in found.values()]
-        raise InputError(
-            f"There is no column for {', '.join(map(repr, absent))}, which the study lists. "
-            + (suggestion(absent[0], spare) if spare else "Add it, or take it out of the study.")
-        )
-    return found
-
-
-def _loosely(name: str) -> str:
-    """R writes `Marital Status` as `Marital.Status`, and Stata as `marital_status`."""
-    return re.sub(r"[\W_]+", " ", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 def _separators(lines: list[str]) -> str:
@@ -103,12 +70,12 @@ def _rows(lines: list[str], separator: str) -> list[Header]:
 
 
 def _naming_most(options: list[Header], study: Study) -> Header:
-    wanted = {*map(_loosely, study.variables)}
-    best = max(options, key=lambda option: len(wanted & {*map(_loosely, option.names)}))
-    absent = wanted - {*map(_loosely, best.names)}
+    wanted = {*map(loosely, study.variables)}
+    best = max(options, key=lambda option: len(wanted & {*map(loosely, option.names)}))
+    absent = wanted - {*map(loosely, best.names)}
     if 2 * len(absent) >= len(wanted):
         # So poor a match may be a record, and is therefore not shown.
-        names = ", ".join(repr(name) for name in study.variables if _loosely(name) in absent)
+        names = ", ".join(repr(name) for name in study.variables if loosely(name) in absent)
         raise InputError(f"{NO_HEADER} Or is the study for other data? The nearest lacks {names}.")
     return best
 

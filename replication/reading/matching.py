@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
-from replication.reading import limits
-from replication.reading.codes import as_codes, distinct, recode, spelling
+from replication.reading.categories import as_codes, cells_of, recode, spelling
+from replication.reading.levels import encode
 from replication.study.fields import Code, as_code
 
 Labels: TypeAlias = Mapping[Code, str]
@@ -32,15 +32,14 @@ def in_categories(
     release's labels decide if the original knows them all. If not, a cell or its label may name
     a code or a label, and the reading whose shares are nearest to the original's is taken.
     """
-    positions, cells = distinct(column)
-    limits.check_categories(column.name, len(cells) // 2)
-    counts = np.bincount(positions + np.int32(1), minlength=len(cells) + 1)[1:]
+    positions, cells = cells_of(column)
+    counts = np.bincount(positions, minlength=len(cells)) * cells.notna()
     categories = original.cat.categories
     known, allowed = {*categories}, {*categories, *labels, None}
     by_code = _names((code, code) for code in categories)
     by_label = _names(labels.items())
     code_first, label_first = by_label | by_code, by_code | by_label
-    texts = [str(cell).strip() for cell in cells]
+    texts = [None if pd.isna(cell) else str(cell).strip() for cell in cells]
     codes = [t if t in known else c for t, c in zip(texts, as_codes(cells), strict=True)]
 
     def read(named: Labels, names: Names) -> list[list[Code | None]]:
@@ -80,7 +79,8 @@ def is_factor(column: pd.Series, own: Labels, labels: Labels) -> bool:
     """Whether a quantity is stored as R's factor is, with each number in a label."""
     if not own:
         return False
-    names = [own.get(code, "") for code in map(as_code, distinct(column)[1]) if code is not None]
+    codes = map(as_code, encode(column, sort=False).levels)
+    names = [own.get(code, "") for code in codes if code is not None]
     numerals = [name for name in names if NUMBER.fullmatch(name)]
     return bool(numerals) and {*names} <= {*numerals, *labels.values()}
 
@@ -89,13 +89,14 @@ def without_labels(column: pd.Series, own: Labels, labels: Labels) -> pd.Series:
     """A quantity's cells, with the number for each that has, or is, one of `labels`."""
     if not own and (not labels or pd.api.types.is_any_real_numeric_dtype(column.dtype)):
         return column
-    positions, cells = distinct(column)
+    positions, cells = encode(column, sort=False)
     by_label, factor, values = _names(labels.items()), is_factor(column, own, labels), []
     for cell, code in zip(cells, map(as_code, cells), strict=True):
         name = cell if code is None else own.get(code, cell)
-        meant = [] if NUMBER.fullmatch(str(name).strip()) else by_label.get(_loosely(name), [])
+        is_word = code is not None and not NUMBER.fullmatch(str(name).strip())
+        meant = by_label.get(_loosely(name), []) if is_word else []
         values.append(str(meant[0] if len(meant) == 1 else name if factor else cell))
-    return pd.Series(pd.Categorical(values).take(positions, allow_fill=True), name=column.name)
+    return pd.Series(pd.Categorical(values).take(positions), name=column.name)
 
 
 def _names(pairs: Iterable[tuple[Code, Code]]) -> Names:

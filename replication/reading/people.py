@@ -1,25 +1,21 @@
 """A data file or frame becomes a people frame: the study's columns, as numbers and codes."""
 
-import re
-from collections import Counter
-from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from replication.errors import InputError
-from replication.reading import checks, limits
-from replication.reading.codes import as_codes, distinct, in_order, numbers, recode, spelling
-from replication.reading.coding import encode
+from replication.reading import limits
+from replication.reading.categories import as_codes, categories, in_order
+from replication.reading.consistency import check_codes, check_derived, respelt_for
 from replication.reading.files import Data, naming, read_raw
+from replication.reading.identifiers import refuse_identifiers
+from replication.reading.levels import encode
 from replication.reading.matching import is_factor, without_labels
+from replication.reading.quantities import numbers
 from replication.reading.study_file import load_study
 from replication.study import Study
-from replication.study.fields import Code
-
-FORMATTED = re.compile(r"\(\d+\)|\d+-|-?[1-9]\d{0,2}([,.\s]\d{3})+")
 
 
 def read(data: Data, study: str | Path | Study) -> pd.DataFrame:
@@ -39,9 +35,10 @@ def read_labelled(data: Data, study: str | Path | Study) -> tuple[pd.DataFrame, 
         else:
             people, study = _shaped(data, study)
         # A file's own labels may be people's names, so they excuse no column.
-        checks.refuse_identifiers(people, as_written)
-        checks.check_derived(people, study)
-        checks.check_codes(people, study)
+        refuse_identifiers(people, respelt_for(people, as_written))
+        check_derived(people, study)
+        study = respelt_for(people, study)
+        check_codes(people, study)
     return people, study
 
 
@@ -63,26 +60,8 @@ def add_derived(release: pd.DataFrame, original: pd.DataFrame, study: Study) -> 
     return release.assign(**added)[list(study.columns)]
 
 
-def categories(column: pd.Series, labelled: Collection[Code] = ()) -> pd.Categorical:
-    """A column as codes. Only its distinct cells are cleaned, so the cost is not per record."""
-    positions, cells = distinct(column)
-    limits.check_categories(column.name, len(cells) // 2)
-    codes = _respelt(column, as_codes(cells), labelled)
-    levels = in_order(codes)
-    texts = [c for c in levels if isinstance(c, str) and c not in labelled and re.search(r"\d", c)]
-    if texts and isinstance(levels[0], int | np.integer) and all(map(FORMATTED.fullmatch, texts)):
-        raise InputError(
-            f"{column.name!r} mixes plain codes with formatted numbers like (9), 9- or 1,000. "
-            "Write them plainly, list the variable in `numeric`, or give them `[labels]`."
-        )
-    limits.check_categories(column.name, len(levels))
-    return recode(positions, codes, levels)
-
-
 def _shaped(data: Data, study: Study) -> tuple[pd.DataFrame, Study]:
     raw = read_raw(data, study)
-    if not isinstance(data, pd.DataFrame):
-        checks.refuse_stray_rows(raw.cells)
     own = {name: {**study.labels.get(name, {}), **new} for name, new in raw.labels.items() if new}
     for name in study.numeric:
         if is_factor(raw.cells[name], raw.labels.get(name, {}), {}):
@@ -96,31 +75,6 @@ def _shaped(data: Data, study: Study) -> tuple[pd.DataFrame, Study]:
         for name, cells in raw.cells.items()
     }
     return pd.DataFrame(columns, copy=False), study
-
-
-def _respelt(
-    column: pd.Series, codes: list[Code | None], labelled: Collection[Code]
-) -> list[Code | None]:
-    """`Wales` and `wales` become the commoner of the two. Codes `a` and `A` may truly differ."""
-    words = {code: spelling(code) for code in codes if isinstance(code, str)}
-    if len({*words.values()}) == len(words):
-        return codes
-    counts: Counter[Code | None] = Counter()
-    for code, count in zip(
-        codes, np.bincount(distinct(column)[0].astype(int) + 1)[1:], strict=False
-    ):
-        counts[code] += count
-    usual: dict[str, str] = {}
-    for code in sorted(words, key=lambda code: (code not in labelled, -counts[code], code)):
-        word = words[code]
-        if usual.setdefault(word, code) == code or code in labelled:
-            continue
-        if len(word) < 2 or any(letter.isdigit() for letter in word):
-            raise InputError(
-                f"{column.name!r} has codes that differ only in letter case or a full stop. "
-                "Write them one way or, if they do differ, give each its own entry in `[labels]`."
-            )
-    return [usual[words[c]] if isinstance(c, str) and c not in labelled else c for c in codes]
 
 
 def _in_shape(frame: pd.DataFrame, study: Study) -> bool:

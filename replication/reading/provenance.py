@@ -1,7 +1,6 @@
 """Say which data a build ran on, and whether its small cells must stay hidden."""
 
 import hashlib
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,12 +8,12 @@ from typing import Literal
 import pandas as pd
 
 from replication import cache
+from replication.reading import facts
 from replication.reading.files import existing, folder_files, naming
-from replication.reading.published import COUNTS, FOLDER
 from replication.study import Study
 from replication.study.analyses import Between, select
 
-SOURCES = tomllib.loads((FOLDER.parent / "sources.toml").read_text(encoding="utf-8"))
+SOURCES = facts("sources")
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,8 @@ def counts(people: pd.DataFrame, study: Study) -> pd.DataFrame:
 
     A count that needs a variable which the study lacks is found as 0, so it cannot match.
     """
-    path = FOLDER / f"{study.layout}{COUNTS}"
-    entries = tomllib.loads(path.read_text(encoding="utf-8"))["counts"] if path.is_file() else []
-    rows = []
+    entries = facts(f"published/{study.layout}-counts")["counts"] if study.layout else []
+    rows, blanked = [], study.experiments.blank
     for entry in entries:
         present, blank, found = entry.get("present", []), entry.get("blank", []), 0
         if {*entry["where"], *present, *blank} <= {*people}:
@@ -60,9 +58,7 @@ def counts(people: pd.DataFrame, study: Study) -> pd.DataFrame:
             }
             chosen = select(people, where)
             for name in (*present, *blank):
-                absent = people[name].isna() | people[name].isin(
-                    study.experiments.blank.get(name, ())
-                )
+                absent = people[name].isna() | people[name].isin(blanked.get(name, ()))
                 chosen &= absent.to_numpy() == (name in blank)
             found = int(chosen.sum())
         identifies = entry.get("identifies", False)

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
-from replication.reading.checks import refuse_stray_rows
-from replication.reading.codes import numbers
+from replication.reading.consistency import respelt_for
 from replication.reading.files import Data, naming, read_raw
 from replication.reading.matching import in_categories, in_full, without_labels
 from replication.reading.people import add_derived
+from replication.reading.quantities import numbers
 from replication.reading.study_file import load_study
 from replication.study import SMALLEST_SHOWN, Study
 
@@ -28,7 +28,7 @@ def read_releases(
 
     Repeated releases are refused.
     """
-    study = load_study(study)
+    study = respelt_for(original, load_study(study))
     sources = [releases] if isinstance(releases, Data) else list(releases)
     if not sources:
         raise InputError("No release was given. Give at least one file or frame.")
@@ -59,8 +59,6 @@ def unknown_shares(release: pd.DataFrame, original: pd.DataFrame) -> dict[str, f
 
 def _aligned(source: Data, original: pd.DataFrame, study: Study) -> pd.DataFrame:
     raw = read_raw(source, study, optional=study.derived)
-    if not isinstance(source, pd.DataFrame):
-        refuse_stray_rows(raw.cells)
     columns = {}
     for name, cells in raw.cells.items():
         labels = raw.labels.get(name, {}), study.labels.get(name, {})

@@ -10,12 +10,12 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, TypeAdapter, ValidationError
 
 from replication.errors import InputError, suggestion
-from replication.reading import limits
+from replication.reading import DATA, limits
 from replication.reading.decoding import decode
 from replication.study import KEYS, Study
 
 FORMAT = 1
-BUILT_IN = Path(__file__).parents[1] / "data" / "studies"
+BUILT_IN = DATA / "studies"
 PROBLEMS = {
     "missing": "is missing.",
     "too_short": "is empty.",

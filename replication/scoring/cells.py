@@ -12,7 +12,7 @@ import pandas as pd
 from numba import njit
 
 from replication.estimation.cells import Column, cross
-from replication.reading.coding import encode
+from replication.reading.levels import encode
 
 CHUNK = 1 << 11
 """Records counted at once: few enough that their codes stay in the processor's cache."""

@@ -1,7 +1,7 @@
 """Step 2: a simulated stand-in for the 1991 SAR, in the SAR's own codes. Nobody in it is real.
 
 `places` gives each person an area and an ethnic group. `models` then draws one variable after
-another from multinomial logits. Their parameters are in `data/standin`, and `fitting` tunes them.
+another from multinomial logits. `tools/fit_standin.py` tunes their parameters, in `data/standin`.
 """
 
 from numbers import Integral

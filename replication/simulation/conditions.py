@@ -3,13 +3,12 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-FOLDER = Path(__file__).parents[1] / "data" / "standin"
+from replication.reading import DATA
 
 BLANK = -9
 """Not applicable, while people are being simulated. It sorts before every real code."""
@@ -52,7 +51,7 @@ def codes_in(text: str) -> list[int]:
 
 @cache
 def areas() -> pd.DataFrame:
-    return pd.read_csv(FOLDER / "areas.csv", comment="#")
+    return pd.read_csv(DATA / "standin" / "areas.csv", comment="#")
 
 
 @cache

@@ -1,6 +1,5 @@
 """The parameter files as typed models. The head of `variables.toml` explains their keys."""
 
-import tomllib
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,9 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from replication.simulation.conditions import CODES, FOLDER, Condition, Factor, codes_in, condition
-
-FITTED = FOLDER / "fitted.toml"
+from replication.reading import facts
+from replication.simulation.conditions import CODES, Condition, Factor, codes_in, condition
 
 IMPOSSIBLE = 1e-60
 """The odds of a structural zero: never drawn, yet finite on the log scale."""
@@ -65,7 +63,7 @@ class Model:
 
 @cache
 def fitted_models() -> tuple[Model, ...]:
-    shifts = tomllib.loads(FITTED.read_text(encoding="utf-8"))
+    shifts = facts("standin/fitted")
     return tuple(model.shifted(shifts[model.name]) for model in unfitted_models())
 
 
@@ -75,7 +73,7 @@ def unfitted_models() -> list[Model]:
 
 def variables() -> dict[str, Any]:
     """`variables.toml` as it is written, in the order of simulation."""
-    return tomllib.loads((FOLDER / "variables.toml").read_text(encoding="utf-8"))
+    return facts("standin/variables")
 
 
 def _model(name: str, entry: Mapping[str, Any]) -> Model:

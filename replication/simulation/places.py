@@ -1,10 +1,9 @@
 """Who lives where: each person's area, county, region and ethnic group."""
 
-import tomllib
-
 import numpy as np
 
-from replication.simulation.conditions import FOLDER, People, areas, codes_in, condition, evaluate
+from replication.reading import facts
+from replication.simulation.conditions import People, areas, codes_in, condition, evaluate
 
 SAR_ROWS = 1_116_181
 GEOGRAPHY = ("AREAP", "DCOUNTY", "REGIONP")
@@ -33,7 +32,7 @@ def blocks(people: People) -> list[People]:
 
 def _shares() -> np.ndarray:
     """The share of the country in each ethnic group (rows) and area (columns)."""
-    groups = tomllib.loads((FOLDER / "groups.toml").read_text(encoding="utf-8"))
+    groups = facts("standin/groups")
     published = groups["published"]
     sizes = np.array(published["sizes"]["groups"]) / published["sizes"]["everyone"]
     for codes, count in published["counts"].items():

@@ -12,9 +12,11 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, with_config
 from replication.study.analyses import (
     ModelFinding,
     ModelSpec,
+    Recode,
     TableFinding,
     TableSpec,
     Where,
+    recoded_where,
     select,
 )
 from replication.study.fields import (
@@ -105,6 +107,16 @@ class Study:
                 ]
             missing[name] = tuple(dict.fromkeys(merged))
         return replace(self, missing=missing)
+
+    def recoded(self, recode: Recode) -> "Study":
+        """With each code that selects records passed through `recode`."""
+        where = recoded_where(self.experiments.where, "experiments", recode)
+        return replace(
+            self,
+            experiments=replace(self.experiments, where=where),
+            models=tuple(m.recoded(f"models[{i}]", recode) for i, m in enumerate(self.models, 1)),
+            tables=tuple(t.recoded(f"tables[{i}]", recode) for i, t in enumerate(self.tables, 1)),
+        )
 
     def checked(self) -> "Study":
         """The checks that span a file's keys. Each analysis gets a name of its own."""

@@ -1,14 +1,15 @@
 """The tables, models and subsets of a study, each with the checks that span its keys."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, Discriminator, Tag
 
-from replication.errors import suggestion
+from replication.errors import InputError, suggestion
 from replication.study.fields import (
     ByColumn,
     Code,
@@ -24,7 +25,11 @@ from replication.study.fields import (
     coded,
 )
 
+SHARED_ROW = "shares a row with `higher`. Keep it in one."
+
 Role = Literal["headline", "supporting"]
+Recode = Callable[[str, str, Code], Code]
+"""From a code's key in the file, its variable and the code, to the code that takes its place."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,15 @@ def select(people: pd.DataFrame, where: Where) -> np.ndarray:
         else:
             chosen &= column.isin(wanted).to_numpy()
     return chosen
+
+
+def recoded_where(where: Where, key: str, recode: Recode) -> Where:
+    return {
+        name: wanted
+        if isinstance(wanted, Between)
+        else tuple(recode(f"{key}.where.{name}", name, code) for code in wanted)
+        for name, wanted in where.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -105,10 +119,24 @@ class TableSpec:
             higher = tuple(row(r, "findings", i, "higher", j) for j, r in enumerate(stated.higher))
             lower = tuple(row(r, "findings", i, "lower", j) for j, r in enumerate(stated.lower))
             if {*higher} & {*lower}:
-                raise Fault("shares a row with `higher`. Keep it in one.", "findings", i, "lower")
+                raise Fault(SHARED_ROW, "findings", i, "lower")
             columns = coded(stated.columns, self.column in numeric, "findings", i, "columns")
             findings.append(replace(stated, columns=columns, higher=higher, lower=lower))
         return replace(self, findings=tuple(findings))
+
+    def recoded(self, key: str, recode: Recode) -> "TableSpec":
+        def rows(at: str, given: tuple[Row, ...]) -> tuple[Row, ...]:
+            return tuple(tuple(map(partial(recode, at), self.rows, row)) for row in given)
+
+        where, findings = recoded_where(self.where, key, recode), []
+        for i, stated in enumerate(self.findings, 1):
+            at = f"{key}.findings[{i}]"
+            columns = tuple(recode(f"{at}.columns", self.column, c) for c in stated.columns)
+            higher, lower = rows(f"{at}.higher", stated.higher), rows(f"{at}.lower", stated.lower)
+            if {*higher} & {*lower}:
+                raise InputError(f"`{at}.lower` {SHARED_ROW}")
+            findings.append(replace(stated, columns=columns, higher=higher, lower=lower))
+        return replace(self, where=where, findings=tuple(findings))
 
 
 @dataclass(frozen=True)
@@ -156,3 +184,14 @@ class ModelSpec:
                 hint = suggestion(stated.predictor, self.predictors)
                 raise Fault(f"is not in `predictors`. {hint}", "findings", i, "predictor")
         return replace(self, positive=coded(self.positive, numeric, "positive"))
+
+    def recoded(self, key: str, recode: Recode) -> "ModelSpec":
+        where = recoded_where(self.where, key, recode)
+        positive = tuple(recode(f"{key}.positive", self.outcome, code) for code in self.positive)
+        findings = tuple(
+            f
+            if f.level is None
+            else replace(f, level=recode(f"{key}.findings[{i}].level", f.predictor, f.level))
+            for i, f in enumerate(self.findings, 1)
+        )
+        return replace(self, where=where, positive=positive, findings=findings)

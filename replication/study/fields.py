@@ -17,6 +17,7 @@ Code = int | float | str
 """A category as the file writes it: `7` and `7.0` are the integer 7; `07` and `N` stay text."""
 
 PLAIN_INTEGER = re.compile(r"(-?(?:0|(?!0)\d{1,18}))(?:\.0+)?")
+DOTTED = re.compile(r"-?[0-9]+\.[0-9]+")
 EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+[01]?\d")
 
 
@@ -43,7 +44,12 @@ def coded(values: Iterable[Any], numeric: bool, *keys: str | int) -> tuple[Code,
             raise Fault("must be a number, without quotes.", *keys)
         if not isinstance(value, Code) or as_code(value) is None:
             raise Fault("must be a code: a number, or text in quotes.", *keys)
-    return tuple(value if numeric else as_code(value) for value in values)  # type: ignore[misc]
+    return tuple(value if numeric else _named(value) for value in values)
+
+
+def _named(value: Code) -> Any:
+    """Only the data can tell whether `"250.00"` is 250, so until they are read it stays text."""
+    return value if isinstance(value, str) and DOTTED.fullmatch(value) else as_code(value)
 
 
 def once_each(names: Collection[str]) -> Collection[str]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
-from replication.reading.coding import encode
+from replication.reading.levels import encode
 from replication.study import Study
 
 MOST_LEVELS = 4096
@@ -82,13 +82,12 @@ def quantile_bands(counts: np.ndarray, bands: int) -> np.ndarray:
 
 
 def _categorical(variable: pd.Series) -> tuple[np.ndarray, Column]:
-    codes, count = variable.array.codes, len(variable.dtype.categories)
+    count = len(variable.dtype.categories)
     if count >= np.iinfo(np.uint16).max:
         raise InputError(f"{variable.name} has too many categories to synthesise: group them.")
-    values = np.append(np.arange(count), -1).astype(codes.dtype)
-    # Unsigned, a blank's -1 is the largest code, so it becomes the last level.
-    levels = np.minimum(codes.astype(np.uint16), count)
-    return levels, Column(variable.name, values[: levels.max() + 1])
+    codes = encode(variable).codes.astype(np.uint16)
+    values = np.append(np.arange(count), -1).astype(variable.array.codes.dtype)
+    return codes, Column(variable.name, values[: codes.max() + 1])
 
 
 def _numeric(variable: pd.Series, study: Study) -> list[tuple[np.ndarray, Column]]:

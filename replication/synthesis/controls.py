@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
-from replication.reading.coding import encode
+from replication.reading.levels import encode
 from replication.study import Study
 from replication.synthesis.draws import stream
 

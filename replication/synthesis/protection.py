@@ -5,8 +5,8 @@ import logging
 import numpy as np
 import pandas as pd
 
-from replication.reading.codes import in_order
-from replication.reading.coding import encode
+from replication.reading.categories import in_order
+from replication.reading.levels import encode
 from replication.reading.releases import POOLED
 from replication.study import SMALLEST_SHOWN, Study
 from replication.synthesis.columns import is_missing

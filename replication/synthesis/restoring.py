@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_numeric_dtype
 
-from replication.reading.coding import encode
 from replication.reading.files import read_raw
+from replication.reading.levels import encode
 from replication.study import Study
 
 

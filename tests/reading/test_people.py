@@ -211,6 +211,47 @@ def test_codes_that_differ_in_their_final_zeros_stay_apart(saved, study_of, code
     assert read(people, study_of("illness")) is people
 
 
+DOTTED_STUDY = """
+variables = ["illness", "sex"]
+missing = { illness = ["250.00"] }
+labels.illness = { "250.0" = "Unspecified", "250.00" = "Type 2" }
+experiments = { where = { illness = ["250.00"] }, blank = { illness = ["250.00"] } }
+[[models]]
+outcome = "illness"
+positive = ["250.00"]
+predictors = ["sex"]
+[[models]]
+outcome = "sex"
+positive = ["2.0"]
+predictors = ["illness"]
+findings = [{ sentence = "More", predictor = "illness", level = "250.00" }]
+[[tables]]
+rows = ["illness"]
+column = "sex"
+findings = [{ sentence = "More", columns = ["2.0"], higher = ["250.00"], lower = ["7.0"] }]
+"""
+
+
+@pytest.mark.parametrize(("cells", "meant"), [("250.0,1\n250.00,2", "250.00"), ("250,2", 250)])
+def test_a_studys_dotted_code_means_what_the_data_make_it(saved, cells, meant):
+    data = saved("illness,sex\n" + f"7,1\n{cells}\n" * 3)
+    people, study = read_labelled(data, saved(DOTTED_STUDY, "s.toml"))
+    assert people.illness.isin(study.models[0].positive).sum() == 3
+    design, finding = study.experiments, study.tables[0].findings[0]
+    assert study.missing == design.where == design.blank == {"illness": (meant,)}
+    assert study.label("illness", meant) == "Type 2"
+    assert (study.models[1].positive, study.models[1].findings[0].level) == ((2,), meant)
+    assert (finding.columns, finding.higher, finding.lower) == ((2,), ((meant,),), ((7,),))
+    assert read_labelled(people, study)[1] == study
+
+
+def test_two_spellings_of_one_code_cannot_be_compared(saved):
+    study = saved(DOTTED_STUDY.replace('"7.0"', '"250.0"'), "s.toml")
+    assert len(read(saved("illness,sex\n250.0,1\n250.00,2\n"), study)) == 2
+    with pytest.raises(InputError, match="shares a row with `higher`"):
+        read(saved("illness,sex\n250,1\n250,2\n"), study)
+
+
 def test_derived_variables_follow_their_parent(saved, study_of):
     study = study_of("area", derived={"region": "area"})
     people = read(saved("area,region\n1,N\n2,S\n,X\n1,N\n"), study)

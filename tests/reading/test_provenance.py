@@ -45,8 +45,10 @@ def test_a_look_alike_download_reads_the_same_and_is_not_the_sar(
     file = root / folder / f"gb91ind.{suffix}"
     write(wide.iloc[:, ::-1], file)
     if suffix == "tab":
-        rows = [line.split("\t") for line in file.read_text().splitlines()]
-        file.write_text("".join("\t".join(cell or " " for cell in row) + "\r\n" for row in rows))
+        rows = [line.split("\t") for line in file.read_text("utf-8").splitlines()]
+        file.write_text(
+            "".join("\t".join(cell or " " for cell in row) + "\r\n" for row in rows), "utf-8"
+        )
     (root / "mrdoc").mkdir()
     for name in ("read7210.txt", "7210_file_information.rtf", "mrdoc/gbind.pdf", "mrdoc/list.csv"):
         (root / name).write_bytes(b"Documentation \xa3")

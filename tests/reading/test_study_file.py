@@ -139,7 +139,9 @@ def test_any_one_edit_gives_a_sound_study_or_an_input_error(tmp_path_factory, pl
     else:
         holder[key] = junk
     path = tmp_path_factory.getbasetemp() / "edited.toml"
-    path.write_text("\n".join(f"{key} = {inline(value)}" for key, value in document.items()))
+    path.write_text(
+        "\n".join(f"{key} = {inline(value)}" for key, value in document.items()), "utf-8"
+    )
     with suppress(InputError):
         study = load_study(path)
         used = {*study.keys, *study.targets, *study.numeric}

@@ -53,7 +53,7 @@ def test_codes_are_written_as_they_came(saved, study_of, tmp_path):
     text = "area,faith,hours,pay\n01,None,40,0.1\n02,NA,,100000\n10,N/A,-8,-2.5\n"
     study = study_of("area", "faith", "hours", "pay", numeric=("hours", "pay"))
     write(read(saved(text), study), tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_text() == text
+    assert (tmp_path / "out.csv").read_text("utf-8") == text
 
 
 def test_blanks_in_a_file_of_one_column_are_still_records(study_of, tmp_path):
@@ -70,7 +70,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(saved, monkeypatch)
     monkeypatch.setattr(pyarrow.csv, "write_csv", disk_full)
     with pytest.raises(OSError, match="No space"):
         write(pd.DataFrame({"x": [1]}), path)
-    assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
+    assert [file.read_text("utf-8") for file in path.parent.iterdir()] == ["old"]
 
 
 @pytest.mark.parametrize("name", ["out.xlsx", "out.dta", "out.sav"])

@@ -7,10 +7,10 @@ import pytest
 import replication
 from replication.reading.writing import write
 from replication.simulation.conditions import BLANK, codes_in, condition, evaluate
-from replication.simulation.fitting import rake
 from replication.simulation.models import draw
 from replication.simulation.parameters import Model, Target, Term, variables
 from replication.workers import use_workers
+from tools.fit_standin import rake
 
 
 def test_a_seed_gives_the_same_people_on_any_number_of_workers():

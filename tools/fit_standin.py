@@ -1,16 +1,19 @@
 """Bring each model on to its census targets, by iterative proportional fitting.
 
-After editing a file in `data/standin`, run `python -m replication.simulation.fitting`.
+After editing a file in `data/standin`, run `python -m tools.fit_standin`.
 It rewrites `fitted.toml`, so that simulating needs no fitting and is the same at any size.
 """
 
 import numpy as np
 import pandas as pd
 
+from replication.reading import DATA
 from replication.simulation.conditions import People, condition, evaluate
 from replication.simulation.models import draw, odds
-from replication.simulation.parameters import FITTED, Model, Target, unfitted_models
+from replication.simulation.parameters import Model, Target, unfitted_models
 from replication.simulation.places import SAR_ROWS, blocks, settle
+
+FITTED = DATA / "standin" / "fitted.toml"
 
 POPULATION = 5 * SAR_ROWS
 """Larger than the SAR, so that the luck of one simulation is not fitted into every other."""
@@ -78,9 +81,7 @@ def _pilot(model: Model, people: People) -> tuple[np.ndarray, np.ndarray, list[n
 
 
 def _as_toml(shifts: dict[str, dict[str, list[float]]]) -> str:
-    lines = [
-        "# Written by `python -m replication.simulation.fitting`: each target's log odds ratios."
-    ]
+    lines = ["# Written by `python -m tools.fit_standin`: each target's log odds ratios."]
     for variable, targets in shifts.items():
         lines += ["", f"[{variable}]", *(f'"{name}" = {shift}' for name, shift in targets.items())]
     return "\n".join(lines) + "\n"
