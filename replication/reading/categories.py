@@ -63,7 +63,7 @@ def recode(positions: np.ndarray, codes: list[Code | None], categories: pd.Index
     """The column whose cell at each position stands for that one of `codes`."""
     place = {code: i for i, code in enumerate(categories)}
     lookup = np.array([place.get(code, -1) for code in codes], dtype=np.int16)
-    return pd.Categorical.from_codes(lookup[positions], categories, validate=False)
+    return pd.Categorical.from_codes(lookup.take(positions), categories, validate=False)
 
 
 def _respelt(

@@ -17,6 +17,8 @@ from replication.errors import InputError
 from replication.reading.files import TEXT
 from replication.reading.levels import compact
 
+RECORDS_IN_BLOCK = 200_000
+
 
 def write(people: pd.DataFrame, path: str | Path) -> None:
     """The suffix chooses the format. The file appears whole, or not at all."""
@@ -28,18 +30,18 @@ def write(people: pd.DataFrame, path: str | Path) -> None:
             f"Cannot write {path.name}. End its name with .csv, .tab, .csv.gz, .tab.gz, "
             ".parquet, .dta or .sav."
         )
-    columns = {str(name): _array(column) for name, column in people.items()}
+    table = pa.table({str(name): _array(column) for name, column in people.items()})
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
         partial = Path(folder) / path.name
         if kind in TEXT:
-            _write_text(columns, partial, "," if kind == ".csv" else "\t", zipped)
+            _write_text(table, partial, "," if kind == ".csv" else "\t", zipped)
         elif kind == ".parquet":
             from pyarrow import parquet
 
-            parquet.write_table(pa.table(columns), partial)
+            parquet.write_table(table, partial)
         else:
-            _write_labelled(columns, partial, kind)
+            _write_labelled(table, partial, kind)
         partial.replace(path)
 
 
@@ -55,29 +57,39 @@ def _array(column: pd.Series) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(positions, values, mask=positions < 0)
 
 
-def _write_text(columns: dict[str, pa.Array], path: Path, separator: str, zipped: bool) -> None:
+def _write_text(table: pa.Table, path: Path, separator: str, zipped: bool) -> None:
     header = io.StringIO()
-    csv.writer(header, delimiter=separator, lineterminator="\n").writerow(columns)
-    text = [c.cast(pa.dictionary(c.type.index_type, pa.string())) for c in columns.values()]
-    marks = f'["\r\n{separator}]'
-    special = any(pd.Series(c.dictionary, dtype=str).str.contains(marks).any() for c in text)
+    csv.writer(header, delimiter=separator, lineterminator="\n").writerow(table.column_names)
+    columns = [column.chunk(0) for column in table.columns]
+    texts = [column.dictionary.cast(pa.string()) for column in columns]
+    special = any(
+        pd.Series(text, dtype=str).str.contains(f'["\r\n{separator}]').any() for text in texts
+    )
     # Alone on its line, an unquoted blank would be an empty line and no record.
-    if len(text) == 1 and text[0].null_count:
-        text, special = [text[0].dictionary_decode().fill_null("")], True
+    alone = len(columns) == 1 and columns[0].null_count > 0
     options = pyarrow.csv.WriteOptions(
-        include_header=False, delimiter=separator, quoting_style="needed" if special else "none"
+        include_header=False,
+        delimiter=separator,
+        quoting_style="needed" if special or alone else "none",
     )
     with gzip.GzipFile(path, "wb", compresslevel=4, mtime=0) if zipped else path.open("wb") as file:
         file.write(header.getvalue().encode())
-        pyarrow.csv.write_csv(pa.table(text, names=[*columns]), file, options)
+        for start in range(0, len(table), RECORDS_IN_BLOCK):
+            block = [
+                text.take(column.indices.slice(start, RECORDS_IN_BLOCK))
+                for text, column in zip(texts, columns, strict=True)
+            ]
+            block = [block[0].fill_null("")] if alone else block
+            pyarrow.csv.write_csv(pa.table(block, names=table.column_names), file, options)
 
 
-def _write_labelled(columns: dict[str, pa.Array], path: Path, kind: str) -> None:
+def _write_labelled(table: pa.Table, path: Path, kind: str) -> None:
     import pyreadstat
 
-    plain = [column.dictionary_decode() for column in columns.values()]
-    plain = [c.fill_null("") if c.type == pa.string() else c for c in plain]
-    frame = pa.table(plain, names=[re.sub(r"\W", "_", name) for name in columns]).to_pandas()
+    columns = [column.chunk(0).dictionary_decode() for column in table.columns]
+    columns = [c.fill_null("") if c.type == pa.string() else c for c in columns]
+    names = [re.sub(r"\W", "_", name) for name in table.column_names]
+    frame = pa.table(columns, names=names).to_pandas()
     try:
         if kind == ".sav":
             pyreadstat.write_sav(frame, path, row_compress=True)

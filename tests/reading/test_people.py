@@ -175,7 +175,7 @@ def test_none_and_na_are_answers_and_areas_keep_their_zeros(saved, study_of):
 def test_words_listed_as_missing_in_a_numeric_variable_are_blank(saved):
     text = 'variables = ["pay"]\nnumeric = ["pay"]\n[missing]\npay = ["N", -8, 9.5]'
     study = load_study(saved(text, "s.toml"))
-    assert study.missing == {"pay": (-8, 9.5)}
+    assert study.missing == {"pay": ("N", -8, 9.5)}
     np.testing.assert_equal(read(saved("pay\nN\n-8\n3\n"), study).pay.to_numpy(), [np.nan, -8, 3])
 
 
