@@ -2,11 +2,12 @@
 
 from types import SimpleNamespace
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 
-from replication import SEVERITY, published, recordings, standin
+from replication import SEVERITY, plots, published, recordings, standin
 from replication.reading.writing import write
 
 
@@ -160,3 +161,11 @@ def test_the_front_page_counts_rated_analyses_and_gives_the_largest_bias(run, pr
     assert "**0.20 too low** if it is made from the whole original." in verdict
     reads = {"experiment_a": scores[:1], "experiment_b": scores[:1]}
     assert "too few" in run("index", folder, reads, data=str(folder / "people.csv")).verdict
+
+
+@pytest.mark.filterwarnings("error:constrained_layout")
+def test_a_grid_of_one_cell_names_its_methods_family():
+    ratings = ratings_of("Severe", paper_title="A", method="pram", imputation="single")
+    figure = plots.severity_grid(ratings)
+    plt.close(figure)
+    assert [text.get_text() for text in figure.axes[0].texts] == ["Severe", "Comparators"]

@@ -49,7 +49,7 @@ def severity_grid(ratings: pd.DataFrame, by: str = "paper_title") -> Figure:
     axis.set_xticks([n + 0.5 for n in range(len(methods))], headings, size=size - 0.5, rotation=0)
     axis.tick_params(which="both", length=0, labeltop=True, labelbottom=False)
     axis.tick_params(axis="y", pad=34 if layers > 1 else 4)
-    for family, places in pd.Series(range(len(methods))).groupby([*map(_family, methods)]):
+    for family, places in pd.Series(range(len(methods)), methods).groupby(_family):
         above: dict = {"xytext": (0, 28), "textcoords": "offset points", "ha": "center"}
         axis.annotate(family, (places.mean() + 0.5, 0), size=8.5, weight="bold", **above)
         axis.axvline(places.min(), color="white", linewidth=6)
