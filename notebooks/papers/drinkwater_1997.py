@@ -79,7 +79,7 @@ INDICATORS = {
 # The 2020 paper's appendix describes the outcome as being employed, and mentions no filter on economic activity.
 # We follow the script on both points, since the 1997 paper is about unemployment.
 # We depart from it in one respect: people with no tenure, who live outside households, are left out rather than counted as home buyers.
-# `regression` fits the model with statsmodels, and flags any term that a file cannot estimate.
+# `regression` fits the model as R's `glm` does, and flags any term that a file cannot estimate.
 
 
 # %%

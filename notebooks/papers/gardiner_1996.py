@@ -63,8 +63,8 @@ def car_access(people):
 
 
 # %% [markdown]
-# `regression` is a statsmodels logit on collapsed records, which also flags any term that a file cannot estimate.
-# Where none is flagged it is the plain fit, and the build stops here if the two ever disagree.
+# `regression` fits the logit on collapsed records, which also flags any term that a file cannot estimate.
+# Where none is flagged it equals statsmodels' plain fit, and the build stops here if the two ever disagree.
 
 # %%
 fitted = car_access(chapter.people)

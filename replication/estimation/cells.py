@@ -8,6 +8,9 @@ import pandas as pd
 
 from replication.reading.levels import encode
 
+LOOKUP = 1 << 16
+"""So many levels, which is more than any variable's categories, always keep their order."""
+
 
 class Column(NamedTuple):
     """Each row's level, numbered from 0."""
@@ -16,27 +19,36 @@ class Column(NamedTuple):
     levels: int
 
 
-def distinct(people: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
+def collapse(
+    people: pd.DataFrame, weights: pd.Series | None = None
+) -> tuple[pd.DataFrame, pd.Series]:
     """Each distinct row once, and its frequency. A blank is a value like any other."""
-    cells = cross((_column(values) for _, values in people.items()), most=len(people))
-    frequency = np.bincount(cells.codes, minlength=cells.levels)
+    cells = _cross((_column(values) for _, values in people.items()), most=len(people))
+    frequency = np.bincount(cells.codes, weights, minlength=cells.levels)
     rows = examples(cells)[frequency > 0]
     return people.take(rows).reset_index(drop=True), pd.Series(frequency[frequency > 0], name="n")
 
 
-def cross(columns: Iterable[Column], most: int) -> Column:
-    """Each row's cell in the grid, whose empty cells are dropped when there are over `most`."""
-    remaining = iter(columns)
-    first = next(remaining)
-    codes, levels = first.codes.astype(np.int64), first.levels
-    for column in remaining:
-        codes *= column.levels
-        codes += column.codes
-        levels *= column.levels
-        if levels > most:
-            codes, seen = pd.factorize(codes)
-            levels = len(seen)
-    return Column(codes, levels)
+def combine(columns: Iterable[Column]) -> Column:
+    """Number the combinations that occur, without building the grid of those that might."""
+    columns = list(columns)
+    # Up to this many cells, there is room in an integer for any one more column.
+    most = np.iinfo(np.int64).max // max(1, *(column.levels for column in columns))
+    return occupied(*_cross(columns, most))
+
+
+def occupied(codes: np.ndarray, levels: int) -> Column:
+    """Renumber the levels that occur, in the narrowest type that holds them."""
+    if levels > max(4 * len(codes), LOOKUP):
+        codes, seen = pd.factorize(codes)
+        return Column(codes.astype(np.min_scalar_type(len(seen))), len(seen))
+    occurs = np.zeros(levels, dtype=bool)
+    occurs[codes] = True
+    count = int(occurs.sum())
+    narrow = np.min_scalar_type(count)
+    if count == levels:
+        return Column(codes.astype(narrow), count)
+    return Column((occurs.cumsum() - 1).astype(narrow)[codes], count)
 
 
 def examples(column: Column) -> np.ndarray:
@@ -50,6 +62,21 @@ def numbered(values: np.ndarray) -> Column:
     """The values that occur, numbered as they are met."""
     codes, seen = pd.factorize(values, use_na_sentinel=False)
     return Column(codes, len(seen))
+
+
+def _cross(columns: Iterable[Column], most: int) -> Column:
+    """Each row's cell in the grid, whose empty cells are dropped when there are over `most`."""
+    remaining = iter(columns)
+    first = next(remaining)
+    codes, levels = first.codes.astype(np.int64), first.levels
+    for column in remaining:
+        codes *= column.levels
+        codes += column.codes
+        levels *= column.levels
+        if levels > most:
+            codes, seen = pd.factorize(codes)
+            levels = len(seen)
+    return Column(codes, levels)
 
 
 def _column(values: pd.Series) -> Column:

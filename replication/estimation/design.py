@@ -1,21 +1,17 @@
-"""A study's model laid out for `newton`, and fitted to any count of its records."""
+"""A model laid out for `newton`, and fitted to any count of its records."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from replication.errors import InputError
-from replication.estimation.cells import Column, cross, examples, numbered
+from replication.estimation.cells import Column, combine, examples, numbered
 from replication.estimation.newton import LINEAR, LOGIT, PROBIT, Patterns, newton, unseparated
-from replication.study.analyses import ModelSpec
 
 KINDS = {"logit": LOGIT, "probit": PROBIT, "linear": LINEAR}
 EXACT = 1e-7
-MOST_COLUMNS = 1000
-MOST_WORK = 50_000_000
-"""A step costs the square of the columns for each one outside the longest factor."""
+RUNAWAY_ERROR = 1000.0
+"""A binary model's standard error this large, in standard units, is heading for infinity."""
 
 
 class Fit(NamedTuple):
@@ -27,6 +23,8 @@ class Fit(NamedTuple):
 
 
 class Design(NamedTuple):
+    """The numbers take the last columns."""
+
     kind: int
     pattern: np.ndarray
     """Each record's pattern, counting from 1. A record that the model leaves out has 0."""
@@ -37,8 +35,9 @@ class Design(NamedTuple):
     spans: dict[str, np.ndarray]
     """Each predictor's columns: one for a number, and one for each level of a factor."""
     intercept: int
-    units: np.ndarray
-    """The centre and scale that were taken out of each number, and last of the outcome."""
+    centres: np.ndarray
+    scales: np.ndarray
+    """With `centres`, the units that were taken out of each column, and last of the outcome."""
 
     def counted(self, records: np.ndarray | slice, left_out: bool = False) -> Patterns:
         """The patterns of some records or, if they are `left_out`, of the original's others."""
@@ -73,67 +72,66 @@ class Design(NamedTuple):
         )
         return np.isfinite(variances), independent
 
+    def coefficients(self, fit: Fit, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The `columns`, intercept first, in the data's own units or NaN, and their covariance."""
+        centres, factors = self.centres[columns], self.scales[-1] / self.scales[columns]
+        sound = fit.errors[columns] < (np.inf if self.kind == LINEAR else RUNAWAY_ERROR)
+        centres *= self.free[columns]
+        sound[0] &= sound[centres != 0].all()
+        values = fit.estimates[columns] * factors
+        covariance = fit.covariance[np.ix_(columns, columns)] * np.outer(factors, factors)
+        values[0] += self.centres[-1] - centres @ values
+        covariance[0] -= centres @ covariance
+        covariance[:, 0] -= covariance @ centres
+        values[~sound] = covariance[~sound] = covariance[:, ~sound] = np.nan
+        return values, covariance
+
 
 def design_of(
-    people: pd.DataFrame,
-    spec: ModelSpec,
-    used: np.ndarray,
+    kind: int,
+    outcome: np.ndarray,
     factors: Mapping[str, Column],
-    original: int,
+    numbers: Mapping[str, np.ndarray],
+    used: np.ndarray,
+    counts: np.ndarray,
 ) -> Design:
-    """Every column is free. `factors` cover the `used` records, and other predictors are numbers.
+    """Every column is free. The other arguments cover the `used` rows.
 
-    The first `original` people fix the units, and are the ones counted in `patterns`.
+    `counts` are the original's records in each row, which fix the units and fill `patterns`.
     """
-    numeric = [name for name in spec.predictors if name not in factors]
-    check_size(spec, [factor.levels for factor in factors.values()] + [1] * len(numeric))
-    numbers = [people[name].to_numpy(float)[used] for name in numeric]
-    if spec.kind == "linear":
-        numbers.append(people[spec.outcome].to_numpy(float)[used])
-    else:
-        numbers.append(people[spec.outcome].isin(spec.positive).to_numpy()[used])
-
     # With the longest factor first, its block of the information matrix is swept while diagonal.
     order = sorted(factors, key=lambda name: -factors[name].levels)
     blocks, constant = [factors[name] for name in order], min(1, len(order))
     blocks.insert(constant, Column(np.zeros(used.sum(), dtype=np.uint8), 1))
-    sizes = [block.levels for block in blocks] + [1] * len(numeric)
+    sizes = [block.levels for block in blocks] + [1] * len(numbers)
     spans = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
 
-    groups = numbered(cross(blocks, len(people)).codes)
-    every = numbered(cross([groups, *map(numbered, numbers)], len(people)).codes)
-    pattern = np.zeros(len(people), dtype=np.min_scalar_type(every.levels))
+    quantities = [*numbers.values(), outcome if kind == LINEAR else np.where(outcome, 1, -1)]
+    groups = combine(blocks)
+    every = combine([groups, *map(numbered, quantities)])
+    pattern = np.zeros(len(used), dtype=np.min_scalar_type(every.levels))
     pattern[used] = every.codes + 1
-    records = np.bincount(pattern[:original], minlength=every.levels + 1)[1:]
+    records = np.bincount(every.codes, counts).astype(np.int64)
     rows, members = examples(every), examples(groups)
 
-    values = np.array([number[rows] for number in numbers], dtype=float)
-    units = np.array([_units(row[records > 0], records[records > 0]) for row in values])
-    units[-1] = units[-1] if spec.kind == "linear" else (0.5, 0.5)
-    values = (values - units[:, :1]) / units[:, 1:]
+    values = np.array([quantity[rows] for quantity in quantities], dtype=float)
+    units = np.tile([0.0, 1.0], (sum(sizes) + 1, 1))
+    for place in range(-len(values), 0 if kind == LINEAR else -1):
+        units[place] = centre, scale = _units(values[place, records > 0], records[records > 0])
+        values[place] = (values[place] - centre) / scale
     patterns = Patterns(records, groups.codes[rows].astype(np.uint32), values[-1], values[:-1])
     columns = [span[block.codes[members]] for block, span in zip(blocks, spans, strict=False)]
     intercept = spans.pop(constant)[0]
     return Design(
-        KINDS[spec.kind],
+        kind,
         pattern,
         patterns,
         np.column_stack(columns).astype(np.uint32),
         np.ones(sum(sizes), dtype=bool),
-        dict(zip(order + numeric, spans, strict=True)),
+        dict(zip([*order, *numbers], spans, strict=True)),
         intercept,
-        units,
+        *units.T,
     )
-
-
-def check_size(spec: ModelSpec, columns: list[int]) -> None:
-    """Refuse a model that would take minutes, given how many columns each predictor has."""
-    total = sum(columns)
-    if total > MOST_COLUMNS or total**2 * (total - max(columns)) > MOST_WORK:
-        raise InputError(
-            f"The model {spec.name!r} has too many terms to fit. Leave out a predictor with many "
-            "categories, group them, list it in `numeric` if it is a quantity, or add a `where`."
-        )
 
 
 def _units(values: np.ndarray, records: np.ndarray) -> tuple[float, float]:

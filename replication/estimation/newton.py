@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-LOGIT, PROBIT, LINEAR = range(3)
+LOGIT, PROBIT, GLM_PROBIT, LINEAR = range(4)
+"""A GLM's probit, as in R, has the expected information in place of the observed."""
 BOTH_OUTCOMES = 3
 SCORE, WEIGHT, BY_NUMBER = range(3)
 """The sums kept for each group. From BY_NUMBER on, they are the weight times each number."""
@@ -182,7 +183,7 @@ def _derivatives(
 
 @kernel
 def _link(kind: int, outcome: float, fitted: float) -> tuple[float, float]:
-    """One record's score and observed information."""
+    """One record's score and information."""
     if kind == LINEAR:
         return outcome - fitted, 1.0
     margin = max(outcome * fitted, WORST_MARGIN)
@@ -190,8 +191,11 @@ def _link(kind: int, outcome: float, fitted: float) -> tuple[float, float]:
         odds = math.exp(-margin)
         chance = 1 / (1 + odds)
         return outcome * odds * chance, odds * chance * chance
+    margin = min(margin, -WORST_MARGIN)
     density = math.exp(-margin * margin / 2) / math.sqrt(2 * math.pi)
     hazard = 2 * density / math.erfc(-margin / math.sqrt(2))
+    if kind == GLM_PROBIT:
+        return outcome * hazard, hazard * 2 * density / math.erfc(margin / math.sqrt(2))
     return outcome * hazard, hazard * (hazard + margin)
 
 

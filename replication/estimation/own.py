@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
-from replication.estimation.cells import distinct
+from replication.estimation.cells import collapse
 from replication.estimation.overlap import interval_overlap
 from replication.estimation.tables import Table, percentages
-from replication.estimation.variables import as_categories, is_present, subset
+from replication.estimation.variables import as_categories, is_present
 from replication.study import Study
-from replication.study.analyses import TableSpec
+from replication.study.analyses import TableSpec, select
 
 MOST_VALUES = 120
 """A numeric variable with more distinct values than an age has is tabulated in tenths."""
@@ -28,10 +28,10 @@ def table_of(
     }
 
     def estimate(people: pd.DataFrame) -> Table:
-        frame = subset(people, spec.where, variables)
+        frame = people.loc[select(people, spec.where) if spec.where else slice(None), variables]
         for name, cuts in edges.items():
             frame[name] = _banded(frame[name], cuts, study)
-        cells, n = distinct(frame)
+        cells, n = collapse(frame)
         keys = [as_categories(values) for _, values in cells.items()]
         return percentages(n.groupby(keys).sum().unstack(fill_value=0).sort_index(axis=1))
 

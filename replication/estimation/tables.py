@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from replication.estimation.cells import distinct
+from replication.estimation.cells import collapse
 from replication.estimation.estimates import Estimates
 from replication.reading.levels import encode
 
@@ -47,7 +47,7 @@ class Table(Estimates):
 
 def tally(people: pd.DataFrame) -> pd.DataFrame:
     """Each distinct row once, with its frequency in `n`: a quick `value_counts(dropna=False)`."""
-    cells, n = distinct(people)
+    cells, n = collapse(people)
     return cells.assign(n=n)
 
 

@@ -1,17 +1,12 @@
-"""A study's variables as its tables and models see them: subsets, missing values and labels."""
+"""A study's variables as its tables and models see them: missing values and labels."""
 
 import pandas as pd
 
 from replication.study import Study
-from replication.study.analyses import Where, select
 from replication.study.fields import Code
 
 BLANK = ""
 """Stands for a blank in a table's index, where NaN would not equal itself."""
-
-
-def subset(people: pd.DataFrame, where: Where, names: list[str]) -> pd.DataFrame:
-    return people.loc[select(people, where), names] if where else people[names]
 
 
 def is_present(values: pd.Series, study: Study) -> pd.Series:

@@ -11,8 +11,8 @@ import pandas as pd
 from replication.errors import InputError
 from replication.estimation.combining import pool
 from replication.estimation.estimates import Estimates
+from replication.estimation.fitted import Model
 from replication.estimation.overlap import Z, interval_overlap, ratio_of_estimates
-from replication.estimation.regression import Model
 from replication.estimation.tables import Table
 from replication.estimation.variables import labels
 from replication.rating.differencing import hide_together

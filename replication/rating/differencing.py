@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from replication.estimation.estimates import Estimates
-from replication.estimation.regression import Model
+from replication.estimation.fitted import Model
 from replication.estimation.tables import Table, frequencies, positions
 from replication.rating.disclosure import Hidden, hide
 from replication.rating.findings import Exhibit

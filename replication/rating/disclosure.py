@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from replication.estimation.estimates import Estimates
-from replication.estimation.regression import INTERCEPT
+from replication.estimation.fitted import INTERCEPT
 from replication.estimation.tables import Table
 from replication.rating.findings import Finding, Group, Terms
 from replication.study import SMALLEST_SHOWN

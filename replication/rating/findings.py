@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from replication.estimation.estimates import Estimates
-from replication.estimation.regression import Model
+from replication.estimation.fitted import Model
 from replication.estimation.tables import Table
 
 OUR_READING = "this project's reading"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from replication.estimation.estimates import Estimates
-from replication.estimation.regression import GROUP_SD, INTERCEPT, Model
+from replication.estimation.fitted import GROUP_SD, INTERCEPT, Model
 from replication.estimation.tables import Table
 from replication.estimation.variables import labels, not_applicable
 from replication.rating.findings import SHARED_RULE, Exhibit, Finding, Group, RowGap, Terms, Wording

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
-from replication.estimation.cells import Column, examples
-from replication.scoring.cells import Cells, Rows, Stack, combine, lay_out, stack
+from replication.estimation.cells import Column, combine, examples
+from replication.scoring.cells import Cells, Rows, Stack, lay_out, stack
 from replication.study import SMALLEST_SHOWN, Study
 
 UNDEFINED_RISK = dict.fromkeys(("tcap", "baseline", "marginal_tcap", "coverage"), np.nan)

@@ -4,20 +4,18 @@ A release is stacked under its original and coded with it, so a category means t
 A sample needs no stacking: it is a list of the original's own rows.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numba import njit
 
-from replication.estimation.cells import Column, cross
+from replication.estimation.cells import Column, occupied
 from replication.reading.levels import encode
 
 CHUNK = 1 << 11
 """Records counted at once: few enough that their codes stay in the processor's cache."""
-LOOKUP = 1 << 16
-"""So many levels, which is more than any variable's categories, always keep their order."""
 
 
 class Rows(NamedTuple):
@@ -65,7 +63,7 @@ def stack(frames: Sequence[pd.DataFrame], variables: Sequence[str]) -> Stack:
     columns = {}
     for name in variables:
         codes, levels = encode(people[name])
-        columns[name] = _occupied(codes, len(levels))
+        columns[name] = occupied(codes, len(levels))
     return Stack(people, columns, len(frames[0]))
 
 
@@ -84,14 +82,6 @@ def lay_out(tables: Sequence[Sequence[Column]], original_size: int) -> Cells:
     return cells._replace(original=cells.tally(Rows(np.arange(original_size))))
 
 
-def combine(columns: Iterable[Column]) -> Column:
-    """Number the combinations that occur, without building the grid of those that might."""
-    columns = list(columns)
-    # Up to this many cells, there is room in an integer for any one more column.
-    most = np.iinfo(np.int64).max // max(column.levels for column in columns)
-    return _occupied(*cross(columns, most))
-
-
 def _joined(parts: list[pd.Series]) -> pd.Series:
     """End to end. A release's categories that the original lacks come after the original's."""
     if isinstance(parts[0].dtype, pd.CategoricalDtype):
@@ -99,20 +89,6 @@ def _joined(parts: list[pd.Series]) -> pd.Series:
         levels = pd.Index([*dict.fromkeys(c for part in parts for c in part.cat.categories)])
         parts = [part.cat.set_categories(levels) for part in parts]
     return pd.concat(parts, ignore_index=True)
-
-
-def _occupied(codes: np.ndarray, levels: int) -> Column:
-    """Renumber the levels that occur, in the narrowest type that holds them."""
-    if levels > max(4 * len(codes), LOOKUP):
-        codes, seen = pd.factorize(codes)
-        return Column(codes.astype(np.min_scalar_type(len(seen))), len(seen))
-    occurs = np.zeros(levels, dtype=bool)
-    occurs[codes] = True
-    count = int(occurs.sum())
-    narrow = np.min_scalar_type(count)
-    if count == levels:
-        return Column(codes.astype(narrow), count)
-    return Column((occurs.cumsum() - 1).astype(narrow)[codes], count)
 
 
 @njit(cache=True, nogil=True)

@@ -10,7 +10,7 @@ import pandas as pd
 from replication.estimation.combining import pool
 from replication.estimation.design import Design
 from replication.estimation.overlap import interval_overlap
-from replication.estimation.terms import Formula, formula_of
+from replication.estimation.terms import formula_of
 from replication.scoring.cells import Rows
 from replication.study import Study
 from replication.study.analyses import ModelSpec
@@ -19,8 +19,8 @@ from replication.study.analyses import ModelSpec
 class Sampled(NamedTuple):
     """The original's fit of a model, laid out so that its samples are quick to fit."""
 
-    formula: Formula
     design: Design
+    columns: np.ndarray
     start: np.ndarray
     values: np.ndarray
     variances: np.ndarray
@@ -28,18 +28,18 @@ class Sampled(NamedTuple):
     def overlap(self, rows: Rows, stop: float) -> float:
         """A sample's `cio_unadjusted`."""
         fit = self.design.fit(self.design.counted(*rows), self.start, stop)
-        values, covariance = self.formula.coefficients(self.design, fit)
+        values, covariance = self.design.coefficients(fit, self.columns)
         return _overlap(self.values, self.variances, values, np.diag(covariance))
 
 
 def sampled(spec: ModelSpec, original: pd.DataFrame, study: Study) -> Sampled:
     formula = formula_of(spec, original, study)
     design = formula.design(original)
-    fit = design.fit(design.patterns)
-    values, covariance = formula.coefficients(design, fit)
+    fit, columns = design.fit(design.patterns), formula.columns(design)
+    values, covariance = design.coefficients(fit, columns)
     # Estimates that have run off are a poor start for any other fit.
     start = fit.estimates * (np.abs(fit.errors[np.isfinite(fit.errors)]) < 10).all()
-    return Sampled(formula, design, start, values, np.diag(covariance))
+    return Sampled(design, columns, start, values, np.diag(covariance))
 
 
 def score_model(

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from replication.estimation.cells import Column
-from replication.estimation.design import EXACT, Design, design_of
+from replication.estimation.cells import Column, occupied
+from replication.estimation.design import EXACT, Design
 from replication.estimation.newton import BOTH_OUTCOMES, LINEAR, Patterns, unseparated
 from replication.estimation.overlap import interval_overlap
-from replication.estimation.terms import complete_cases, with_numbers
+from replication.estimation.terms import complete_cases, study_design, with_numbers
 from replication.scoring.cells import Rows, Stack
 from replication.study import Study
 from replication.study.analyses import ModelSpec
@@ -39,7 +39,7 @@ def fit_original(stack: Stack, spec: ModelSpec, study: Study) -> Model:
     used = (complete_cases if spec.kind == "linear" else with_numbers)(stack.people, spec, study)
     names = [name for name in spec.predictors if name not in study.numeric]
     factors = {name: _among(stack.columns[name], used) for name in names}
-    design = design_of(stack.people, spec, used, factors, stack.size)
+    design = study_design(stack.people, spec, used, factors, stack.size)
     patterns, free = design.counted(slice(stack.size)), design.free
     _, seen = unseparated(patterns, design.columns, np.zeros_like(free))
     terms = np.arange(len(free)) != design.intercept
@@ -93,6 +93,5 @@ def _fit(
 
 def _among(column: Column, used: np.ndarray) -> Column:
     """The levels that the used records have, still in order."""
-    codes = column.codes[used]
-    occurs = np.bincount(codes, minlength=1) > 0
-    return Column((occurs.cumsum() - 1)[codes], max(int(occurs.sum()), 1))
+    codes, levels = occupied(column.codes[used], column.levels)
+    return Column(codes, max(levels, 1))

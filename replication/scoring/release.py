@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
+from replication.estimation.cells import combine
 from replication.scoring.attribution import UNDEFINED_RISK, average, plan_attacks
-from replication.scoring.cells import Rows, Stack, combine, stack
+from replication.scoring.cells import Rows, Stack, stack
 from replication.scoring.copying import NO_UNIQUES
 from replication.scoring.rounding import Rounded, between_steps, roundings
 from replication.scoring.utility import explained, score_utility

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from replication.estimation.variables import is_present
 from replication.study import Study
 
 MOST_CROSSED = 3
@@ -60,8 +61,7 @@ def roundings(
 
 def in_bands(values: pd.Series, original: pd.Series, study: Study, bands: int) -> pd.Series:
     """Each number becomes the median of its band. The bands hold equal shares of the original."""
-    missing = study.missing.get(str(original.name), ())
-    known = original[~original.isin(missing)].dropna()
+    known = original[is_present(original, study)]
     points = np.quantile(known, np.arange(1, 2 * bands) / (2 * bands))
     medians = points[::2][np.searchsorted(points[1::2], values)]
-    return values.where(values.isna() | values.isin(missing), medians)
+    return values.mask(is_present(values, study), medians)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from replication.estimation.cells import Column
-from replication.scoring.cells import Cells, Rows, Stack, combine, lay_out
+from replication.estimation.cells import Column, combine
+from replication.scoring.cells import Cells, Rows, Stack, lay_out
 
 BLOCK_CELLS = 1 << 24
 """Tables are counted a block at a time, which bounds the memory that wide data need."""

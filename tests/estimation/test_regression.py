@@ -6,7 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from replication.errors import InputError
-from replication.estimation.regression import GROUP_SD, INTERCEPT, ONE_OUTCOME, regression
+from replication.estimation.fitted import GROUP_SD, INTERCEPT, ONE_OUTCOME
+from replication.estimation.regression import regression
+from tests.estimation.plain import plain_regression
 
 
 def simulated(n=2000):
@@ -32,6 +34,35 @@ def test_collapsed_fits_match_statsmodels_on_the_records(kind):
     # Probit uses the observed information where a GLM, here as in R, uses the expected.
     tolerance = 0.02 if kind == "probit" else 1e-4
     assert list(model.variances.y**0.5) == pytest.approx(list(expected.bse), rel=tolerance)
+
+
+@pytest.mark.parametrize("seed", range(90))
+def test_awkward_small_files_give_what_the_statsmodels_fit_gives(seed):
+    random, kind = np.random.default_rng(seed), ["logit", "probit", "linear"][seed % 3]
+    score, terms = (part.iloc[seed : 3 * seed + 4] for part in simulated())
+    rare = random.random(len(terms)) < 0.06
+    extra = {"rare": rare, "by age": rare * terms.age, "months": 12 * terms.age, "men": terms.male}
+    terms = terms.assign(**{name: term for name, term in extra.items() if random.random() < 0.5})
+    outcome = score.round() if kind == "linear" else score > 0
+    model, expected = regression(outcome, terms, kind), plain_regression(outcome, terms, kind)
+    assert model.reasons == expected.reasons
+    for part in ("values", "variances", "records", "spread", "split"):
+        ours, theirs = (np.ravel(getattr(each, part)) for each in (model, expected))
+        assert ours == pytest.approx(theirs, rel=2e-3, abs=1e-4, nan_ok=True)
+
+
+def test_the_order_of_the_records_changes_nothing():
+    score, terms = simulated()
+    first, second = (regression(score[::step] > 0, terms[::step]) for step in (1, -1))
+    assert first.values.equals(second.values)
+
+
+def test_blanks_and_an_outcome_that_is_not_binary_are_refused():
+    score, terms = simulated(50)
+    with pytest.raises(InputError, match="blank"):
+        regression(score > 0, terms.assign(age=terms.age.where(terms.male)))
+    with pytest.raises(InputError, match="0 or 1"):
+        regression(1 + (score > 0), terms)
 
 
 def test_a_group_with_one_outcome_is_flagged_as_separated():

@@ -9,10 +9,11 @@ import replication
 from replication.chapters.narrative import exhibit_facts
 from replication.chapters.prose import render
 from replication.errors import InputError
-from replication.estimation.regression import ONE_OUTCOME, TOO_FEW, regression
+from replication.estimation.fitted import ONE_OUTCOME, TOO_FEW
 from replication.estimation.terms import formula_of
 from replication.study import Study
 from replication.study.analyses import ModelFinding, ModelSpec
+from tests.estimation.plain import plain_regression
 
 STUDY = Study(
     "",
@@ -64,7 +65,7 @@ def test_small_files_give_what_the_statsmodels_fit_gives(seed):
         name: cases[variable] if level is None else cases[variable] == level
         for name, variable, level, _ in formula.terms
     }
-    expected = regression(cases[outcome], pd.DataFrame(terms), formula.spec.kind)
+    expected = plain_regression(cases[outcome], pd.DataFrame(terms), formula.spec.kind)
     for part in ("values", "variances", "records", "spread", "split"):
         ours, theirs = (np.ravel(getattr(each, part)) for each in (model, expected))
         assert ours == pytest.approx(theirs, rel=1e-3, abs=1e-5, nan_ok=True)
