@@ -31,7 +31,7 @@ from pathlib import Path
 import pandas as pd
 
 from replication.chapters import Chapter, count, listing, number, say, text
-from replication.estimation.own import MOST_VALUES
+from replication.estimation.study_tables import MOST_VALUES
 from replication.narration.grid import fate_bars, rating_tally, tally_in_words
 from replication.narration.scores import riskiest_sample, sample_risk
 from replication.rating.severity import FATES, HOLDS, LOST

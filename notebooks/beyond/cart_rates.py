@@ -30,7 +30,7 @@ import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
 from replication.chapters import Chapter, count, listing, number, say
-from replication.estimation.own import table_cio
+from replication.estimation.study_tables import table_cio
 from replication.narration import style
 from replication.rating.assessment import assess
 from replication.rating.own import own_exhibits

@@ -1,6 +1,6 @@
 """From people to labelled estimates.
 
-`tables` and `regression` make `Estimates`. `own` does so from a study file's tables, and `terms`
-from its models, which `design` lays out and `newton` fits. `combining` pools the estimates of
-several releases, and `overlap` compares them with the original.
+`tables` and `regression` make `Estimates`, as `study_tables` and `study_models` do from a study
+file. Every model is laid out by `design`, fitted by `newton` and described by `fitted`.
+`combining` pools the estimates of several releases, and `overlap` compares them with the original.
 """

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from replication.estimation.cells import Column, combine, examples, numbered
+from replication.estimation.combinations import Numbered, combine, examples, numbered
 from replication.estimation.newton import LINEAR, LOGIT, PROBIT, Patterns, newton, unseparated
 
 KINDS = {"logit": LOGIT, "probit": PROBIT, "linear": LINEAR}
@@ -90,7 +90,7 @@ class Design(NamedTuple):
 def design_of(
     kind: int,
     outcome: np.ndarray,
-    factors: Mapping[str, Column],
+    factors: Mapping[str, Numbered],
     numbers: Mapping[str, np.ndarray],
     used: np.ndarray,
     counts: np.ndarray,
@@ -102,7 +102,7 @@ def design_of(
     # With the longest factor first, its block of the information matrix is swept while diagonal.
     order = sorted(factors, key=lambda name: -factors[name].levels)
     blocks, constant = [factors[name] for name in order], min(1, len(order))
-    blocks.insert(constant, Column(np.zeros(used.sum(), dtype=np.uint8), 1))
+    blocks.insert(constant, Numbered(np.zeros(used.sum(), dtype=np.uint8), 1))
     sizes = [block.levels for block in blocks] + [1] * len(numbers)
     spans = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
 

@@ -16,7 +16,7 @@ TOO_FEW = "too few records"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Model(Estimates):
+class FittedModel(Estimates):
     """`records` is the smallest cell of each term's table against the outcome."""
 
     covariance: pd.DataFrame
@@ -43,7 +43,7 @@ def describe(
     estimates: pd.Series,
     covariance: np.ndarray,
     reasons: Mapping[Hashable, str],
-) -> Model:
+) -> FittedModel:
     """The `estimates` are of the design's `columns`, and then of any `GROUP_SD`.
 
     A blank one that has records, and none of the `reasons`, is put down to the outcome.
@@ -62,7 +62,7 @@ def describe(
     cause = ONE_OUTCOME if len(np.unique(outcome)) == 1 else TOO_FEW if linear else "separated"
     reasons = {**reasons, **dict.fromkeys(terms[absent(design)[columns]], "no records")}
     records = pd.Series(sides.min(axis=(0, 1)), terms).reindex(names, fill_value=size)
-    return Model(
+    return FittedModel(
         kind=kind,
         values=pd.DataFrame({estimates.name: estimates}),
         variances=pd.DataFrame({estimates.name: np.diag(covariance)}, names),

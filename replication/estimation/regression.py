@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
-from replication.estimation.cells import collapse
+from replication.estimation.combinations import collapse
 from replication.estimation.design import KINDS, Design, Fit, design_of
-from replication.estimation.fitted import GROUP_SD, INTERCEPT, Model, describe
+from replication.estimation.fitted import GROUP_SD, INTERCEPT, FittedModel, describe
 from replication.estimation.multilevel import random_intercept_logit
 from replication.estimation.newton import GLM_PROBIT, LINEAR, LOGIT, SINGULAR, Patterns
 from replication.reading.limits import MOST_RECORDS
@@ -27,7 +27,7 @@ def regression(
     kind: str = "logit",
     weights: pd.Series | None = None,
     groups: pd.Series | None = None,
-) -> Model:
+) -> FittedModel:
     """Fit `outcome` on an intercept and the columns of `terms`, which fix the reference groups.
 
     `weights` count each row's records. With `groups`, a logit gains a random intercept for each.

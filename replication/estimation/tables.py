@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from replication.estimation.cells import collapse
+from replication.estimation.combinations import collapse
 from replication.estimation.estimates import Estimates
 from replication.reading.levels import encode
 

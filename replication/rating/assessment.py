@@ -11,7 +11,7 @@ import pandas as pd
 from replication.errors import InputError
 from replication.estimation.combining import pool
 from replication.estimation.estimates import Estimates
-from replication.estimation.fitted import Model
+from replication.estimation.fitted import FittedModel
 from replication.estimation.overlap import Z, interval_overlap, ratio_of_estimates
 from replication.estimation.tables import Table
 from replication.estimation.variables import labels
@@ -234,7 +234,7 @@ def _cells(
         "least": np.fmin.reduce(values),
         "most": np.fmax.reduce(values),
     }
-    reasons = base.estimates.reasons if isinstance(base.estimates, Model) else {}
+    reasons = base.estimates.reasons if isinstance(base.estimates, FittedModel) else {}
     why = [reasons.get(code, "") for code in base.estimates.records.index]
     return [
         {"exhibit": base.exhibit.name, "method": method, "hidden": hidden[i, j], "why": why[i]}

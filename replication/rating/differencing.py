@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from replication.estimation.estimates import Estimates
-from replication.estimation.fitted import Model
+from replication.estimation.fitted import FittedModel
 from replication.estimation.tables import Table, frequencies, positions
 from replication.rating.disclosure import Hidden, hide
 from replication.rating.findings import Exhibit
@@ -109,7 +109,7 @@ class Tallied:
     def _counts(self, estimates: Estimates) -> np.ndarray:
         if isinstance(estimates, Table):
             return _moved(estimates.records.to_numpy(float), estimates, self.truth)
-        assert isinstance(estimates, Model)
+        assert isinstance(estimates, FittedModel)
         return estimates.split.reindex(self.truth.records.index, fill_value=0).to_numpy()
 
 

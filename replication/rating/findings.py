@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from replication.estimation.estimates import Estimates
-from replication.estimation.fitted import Model
+from replication.estimation.fitted import FittedModel
 from replication.estimation.tables import Table
 
 OUR_READING = "this project's reading"
@@ -100,7 +100,7 @@ class Terms:
         return {"compares": "terms", "subject": self.name, "group": self.name}
 
     def measure(self, model: Estimates) -> Measured:
-        assert isinstance(model, Model)
+        assert isinstance(model, FittedModel)
         terms, weights = (
             model.values.index.get_indexer(list(self.weights)),
             [*self.weights.values()],

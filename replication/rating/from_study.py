@@ -3,8 +3,8 @@
 import pandas as pd
 
 from replication.errors import InputError
-from replication.estimation.own import table_of
-from replication.estimation.terms import formula_of
+from replication.estimation.study_models import formula_of
+from replication.estimation.study_tables import table_of
 from replication.rating.findings import STUDY_FILE, Exhibit, Finding, Group, RowGap, Terms
 from replication.study import Study
 from replication.study.analyses import ModelSpec, TableSpec

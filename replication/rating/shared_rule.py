@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from replication.estimation.estimates import Estimates
-from replication.estimation.fitted import GROUP_SD, INTERCEPT, Model
+from replication.estimation.fitted import GROUP_SD, INTERCEPT, FittedModel
 from replication.estimation.tables import Table
 from replication.estimation.variables import labels, not_applicable
 from replication.rating.findings import SHARED_RULE, Exhibit, Finding, Group, RowGap, Terms, Wording
@@ -19,7 +19,7 @@ def choose(exhibit: Exhibit, original: Estimates, study: Study) -> list[Finding]
     """The five largest effects with |z| of 4 or more. The top two are headline."""
     candidates = (
         _coefficients(original, exhibit.not_applicable)
-        if isinstance(original, Model)
+        if isinstance(original, FittedModel)
         else _cells(original, study, exhibit.wording)
     )
     findings: list[Finding] = []
@@ -73,7 +73,7 @@ def _cells(table: Estimates, study: Study, wording: Wording | None) -> Iterator[
         )
 
 
-def _coefficients(model: Model, skipped: Collection[str]) -> Iterator[Candidate]:
+def _coefficients(model: FittedModel, skipped: Collection[str]) -> Iterator[Candidate]:
     outcome = model.values.columns[0]
     measure = "mean" if model.kind == "linear" else "chance"
     for term, value in model.values[outcome].dropna().items():

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
-from replication.estimation.cells import Column, combine, examples
-from replication.scoring.cells import Cells, Rows, Stack, lay_out, stack
+from replication.estimation.combinations import Numbered, combine, examples
+from replication.scoring.counting import Cells, Rows, Stack, lay_out, stack
 from replication.study import SMALLEST_SHOWN, Study
 
 UNDEFINED_RISK = dict.fromkeys(("tcap", "baseline", "marginal_tcap", "coverage"), np.nan)
@@ -57,7 +57,7 @@ def plan_attacks(stacked: Stack, study: Study) -> Attacks | None:
     return Attacks(names, baselines, cells, class_of, cells.original[class_of], stacked.size)
 
 
-def average(
+def mean_risk(
     outcomes: np.ndarray, baselines: np.ndarray, records: int, weights: np.ndarray | None = None
 ) -> dict[str, float]:
     """TCAP over the attacks that match someone, rescaled by the baseline of those same attacks."""
@@ -102,18 +102,18 @@ def risk_curve(population: pd.DataFrame, study: Study, fractions: Sequence[float
         chance = missed ** (n - c) - missed**n
         anyone = 1 - np.prod((1 - chance) ** repeats, axis=1)
         expected[..., attack] = np.c_[chance @ (repeats * c), chance @ (repeats * n), anyone]
-    scores = [average(row[:2], attacks.baselines, attacks.records, row[2]) for row in expected]
+    scores = [mean_risk(row[:2], attacks.baselines, attacks.records, row[2]) for row in expected]
     return curve.join(pd.DataFrame(scores).drop(columns="undefined_attacks"))
 
 
-def _merged(target: Column, size: int) -> Column:
+def _merged(target: Numbered, size: int) -> Numbered:
     """If the rare values are rare even together, they join the least common of the others."""
     counts = np.bincount(target.codes[:size], minlength=target.levels)
     rare, common = (counts > 0) & (counts < SMALLEST_SHOWN), counts >= SMALLEST_SHOWN
     if not (0 < counts[rare].sum() < SMALLEST_SHOWN and common.any()):
         return target
     host = np.flatnonzero(common)[counts[common].argmin()]
-    return Column(np.where(rare[target.codes], host, target.codes), target.levels)
+    return Numbered(np.where(rare[target.codes], host, target.codes), target.levels)
 
 
 def _baseline(codes: np.ndarray) -> float:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from replication.scoring.cells import stack
+from replication.scoring.counting import stack
 from replication.scoring.rounding import between_steps, in_bands, roundings
 from replication.scoring.utility import explained
 from replication.study import Study

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from replication.scoring.attribution import risk_curve
-from replication.scoring.cells import stack
-from replication.scoring.overlap import sampled
+from replication.scoring.counting import stack
+from replication.scoring.models import sampled
 from replication.scoring.samples import SAMPLE_TOLERANCE, SMALLEST_SAMPLE, draw, sample_size
 from replication.scoring.tables import blocks, table_scores
 from replication.scoring.utility import mean_of, utility

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
-from replication.estimation.cells import combine
-from replication.scoring.attribution import UNDEFINED_RISK, average, plan_attacks
-from replication.scoring.cells import Rows, Stack, stack
+from replication.estimation.combinations import combine
+from replication.scoring.attribution import UNDEFINED_RISK, mean_risk, plan_attacks
 from replication.scoring.copying import NO_UNIQUES
+from replication.scoring.counting import Rows, Stack, stack
 from replication.scoring.rounding import Rounded, between_steps, roundings
 from replication.scoring.utility import explained, score_utility
 from replication.study import SMALLEST_SHOWN, Study
@@ -118,7 +118,7 @@ def _inference(stacks: Iterable[Stack], study: Study) -> dict[str, Any]:
 
     def over(chosen: Any, **extra: float) -> dict[str, Any]:
         baselines = attacks.baselines[chosen]
-        scores = average(outcomes[:, chosen], baselines, stacked.size)
+        scores = mean_risk(outcomes[:, chosen], baselines, stacked.size)
         correct, matched = outcomes[:, chosen].sum(axis=1).astype(int)
         scores |= {"tcap_numerator": correct, "tcap_denominator": matched, **extra}
         return explained(scores, NO_MATCH if (baselines < 1).any() else ONE_VALUE)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
-from replication.scoring.attribution import UNDEFINED_RISK, Attacks, average, plan_attacks
-from replication.scoring.cells import Rows, stack
-from replication.scoring.regression import Model, fit_original, model_scores
+from replication.scoring.attribution import UNDEFINED_RISK, Attacks, mean_risk, plan_attacks
+from replication.scoring.counting import Rows, stack
+from replication.scoring.models_2023 import Benchmark, fit_original, model_scores
 from replication.scoring.tables import Block, blocks, table_scores
 from replication.scoring.utility import utility
 from replication.study import Study
@@ -30,7 +30,7 @@ class Scorer(NamedTuple):
     """A population, coded and counted once for all its samples."""
 
     tables: list[Block]
-    models: list[Model]
+    models: list[Benchmark]
     attacks: Attacks | None
     records: int
 
@@ -39,7 +39,7 @@ class Scorer(NamedTuple):
         scores["utility"] = utility(scores, scores["cio_2023"])
         if self.attacks is None:
             return scores | UNDEFINED_RISK
-        return scores | average(self.attacks.outcomes(rows), self.attacks.baselines, self.records)
+        return scores | mean_risk(self.attacks.outcomes(rows), self.attacks.baselines, self.records)
 
 
 def prepare(population: pd.DataFrame, study: Study) -> Scorer:

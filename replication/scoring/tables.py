@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from replication.estimation.cells import Column, combine
-from replication.scoring.cells import Cells, Rows, Stack, lay_out
+from replication.estimation.combinations import Numbered, combine
+from replication.scoring.counting import Cells, Rows, Stack, lay_out
 
 BLOCK_CELLS = 1 << 24
 """Tables are counted a block at a time, which bounds the memory that wide data need."""
@@ -28,7 +28,7 @@ class Block(NamedTuple):
 def blocks(stack: Stack) -> Iterator[Block]:
     """Every one-way and two-way table. A grid larger than the data keeps its occupied cells."""
     columns, records = list(stack.columns.values()), len(stack.people)
-    pending: list[tuple[Column, ...]] = []
+    pending: list[tuple[Numbered, ...]] = []
     cost = 0
     for table in [*combinations(columns, 1), *combinations(columns, 2)]:
         if cost > BLOCK_CELLS:
@@ -48,11 +48,11 @@ def table_scores(tables: Iterable[Block], rows: Rows) -> dict[str, float]:
     return {name: total / count if count else np.nan for name, total, count in means}
 
 
-def _grid(table: tuple[Column, ...]) -> int:
+def _grid(table: tuple[Numbered, ...]) -> int:
     return prod(column.levels for column in table)
 
 
-def _block(tables: list[tuple[Column, ...]], stack: Stack) -> Block:
+def _block(tables: list[tuple[Numbered, ...]], stack: Stack) -> Block:
     held = [table if _grid(table) <= len(stack.people) else (combine(table),) for table in tables]
     grids = np.array([_grid(table) for table in tables], dtype=float)
     return Block(lay_out(held, stack.size), grids, np.array([len(table) == 2 for table in tables]))

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from replication.scoring.cells import Stack
-from replication.scoring.overlap import score_model
-from replication.scoring.regression import fit_original, model_scores
+from replication.scoring.counting import Stack
+from replication.scoring.models import score_model
+from replication.scoring.models_2023 import fit_original, model_scores
 from replication.scoring.tables import blocks, table_scores
 from replication.study import Study
 

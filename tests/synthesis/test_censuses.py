@@ -5,7 +5,7 @@ from functools import cache
 import pandas as pd
 import pytest
 
-from replication.estimation.own import table_cio
+from replication.estimation.study_tables import table_cio
 from replication.scoring import score_release
 from replication.scoring.utility import as_in_2023
 from replication.synthesis.methods import releases

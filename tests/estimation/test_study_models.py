@@ -10,7 +10,7 @@ from replication.chapters.narrative import exhibit_facts
 from replication.chapters.prose import render
 from replication.errors import InputError
 from replication.estimation.fitted import ONE_OUTCOME, TOO_FEW
-from replication.estimation.terms import formula_of
+from replication.estimation.study_models import formula_of
 from replication.study import Study
 from replication.study.analyses import ModelFinding, ModelSpec
 from tests.estimation.plain import plain_regression

@@ -12,7 +12,7 @@ LOOKUP = 1 << 16
 """So many levels, which is more than any variable's categories, always keep their order."""
 
 
-class Column(NamedTuple):
+class Numbered(NamedTuple):
     """Each row's level, numbered from 0."""
 
     codes: np.ndarray
@@ -29,7 +29,7 @@ def collapse(
     return people.take(rows).reset_index(drop=True), pd.Series(frequency[frequency > 0], name="n")
 
 
-def combine(columns: Iterable[Column]) -> Column:
+def combine(columns: Iterable[Numbered]) -> Numbered:
     """Number the combinations that occur, without building the grid of those that might."""
     columns = list(columns)
     # Up to this many cells, there is room in an integer for any one more column.
@@ -37,34 +37,34 @@ def combine(columns: Iterable[Column]) -> Column:
     return occupied(*_cross(columns, most))
 
 
-def occupied(codes: np.ndarray, levels: int) -> Column:
+def occupied(codes: np.ndarray, levels: int) -> Numbered:
     """Renumber the levels that occur, in the narrowest type that holds them."""
     if levels > max(4 * len(codes), LOOKUP):
         codes, seen = pd.factorize(codes)
-        return Column(codes.astype(np.min_scalar_type(len(seen))), len(seen))
+        return Numbered(codes.astype(np.min_scalar_type(len(seen))), len(seen))
     occurs = np.zeros(levels, dtype=bool)
     occurs[codes] = True
     count = int(occurs.sum())
     narrow = np.min_scalar_type(count)
     if count == levels:
-        return Column(codes.astype(narrow), count)
-    return Column((occurs.cumsum() - 1).astype(narrow)[codes], count)
+        return Numbered(codes.astype(narrow), count)
+    return Numbered((occurs.cumsum() - 1).astype(narrow)[codes], count)
 
 
-def examples(column: Column) -> np.ndarray:
+def examples(column: Numbered) -> np.ndarray:
     """One row from each level that occurs."""
     rows = np.empty(column.levels, dtype=np.intp)
     rows[column.codes] = np.arange(len(column.codes))
     return rows
 
 
-def numbered(values: np.ndarray) -> Column:
+def numbered(values: np.ndarray) -> Numbered:
     """The values that occur, numbered as they are met."""
     codes, seen = pd.factorize(values, use_na_sentinel=False)
-    return Column(codes, len(seen))
+    return Numbered(codes, len(seen))
 
 
-def _cross(columns: Iterable[Column], most: int) -> Column:
+def _cross(columns: Iterable[Numbered], most: int) -> Numbered:
     """Each row's cell in the grid, whose empty cells are dropped when there are over `most`."""
     remaining = iter(columns)
     first = next(remaining)
@@ -76,11 +76,11 @@ def _cross(columns: Iterable[Column], most: int) -> Column:
         if levels > most:
             codes, seen = pd.factorize(codes)
             levels = len(seen)
-    return Column(codes, levels)
+    return Numbered(codes, levels)
 
 
-def _column(values: pd.Series) -> Column:
+def _column(values: pd.Series) -> Numbered:
     if values.dtype == bool:
-        return Column(values.to_numpy(), 2)
+        return Numbered(values.to_numpy(), 2)
     codes, levels = encode(values, sort=False)
-    return Column(codes, len(levels))
+    return Numbered(codes, len(levels))

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
-from replication.estimation.cells import Column, collapse
+from replication.estimation.combinations import Numbered, collapse
 from replication.estimation.design import KINDS, Design, design_of
-from replication.estimation.fitted import INTERCEPT, Model, absent, describe
+from replication.estimation.fitted import INTERCEPT, FittedModel, absent, describe
 from replication.estimation.variables import as_categories, is_present, labels, not_applicable
 from replication.study import SMALLEST_SHOWN, Study
 from replication.study.analyses import ModelSpec, select
@@ -40,7 +40,7 @@ class Formula:
     levels: dict[str, list[Code]]
     """Each categorical predictor's codes in the original, with its reference first."""
 
-    def __call__(self, people: pd.DataFrame) -> Model:
+    def __call__(self, people: pd.DataFrame) -> FittedModel:
         design = self.design(people)
         columns, patterns = self.columns(design), design.patterns
         values, covariance = design.coefficients(design.fit(patterns), columns)
@@ -61,7 +61,7 @@ class Formula:
             place = {code: place for place, code in enumerate(levels)}
             places = np.array([place.get(code, len(levels)) for code in values.categories])
             codes = places[values.codes[used]]
-            factors[name] = Column(codes, max(len(levels), codes.max(initial=0) + 1))
+            factors[name] = Numbered(codes, max(len(levels), codes.max(initial=0) + 1))
         design = study_design(people, self.spec, used, factors, len(people))
         design.free[[design.spans[name][0] for name in factors]] = False
         return design
@@ -112,7 +112,7 @@ def study_design(
     people: pd.DataFrame,
     spec: ModelSpec,
     used: np.ndarray,
-    factors: Mapping[str, Column],
+    factors: Mapping[str, Numbered],
     original: int,
 ) -> Design:
     """Predictors that are not `factors` are numbers. The first `original` people are counted."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
-from replication.estimation.cells import collapse
+from replication.estimation.combinations import collapse
 from replication.estimation.overlap import interval_overlap
 from replication.estimation.tables import Table, percentages
 from replication.estimation.variables import as_categories, is_present

@@ -10,8 +10,8 @@ import pandas as pd
 from replication.estimation.combining import pool
 from replication.estimation.design import Design
 from replication.estimation.overlap import interval_overlap
-from replication.estimation.terms import formula_of
-from replication.scoring.cells import Rows
+from replication.estimation.study_models import formula_of
+from replication.scoring.counting import Rows
 from replication.study import Study
 from replication.study.analyses import ModelSpec
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
-from replication.estimation.cells import Column, occupied
+from replication.estimation.combinations import Numbered, occupied
 from replication.reading.levels import encode
 
 CHUNK = 1 << 11
@@ -29,7 +29,7 @@ class Stack(NamedTuple):
     """The original's `size` records, then any release's. Only levels that occur are numbered."""
 
     people: pd.DataFrame
-    columns: dict[str, Column]
+    columns: dict[str, Numbered]
     size: int
 
     @property
@@ -67,7 +67,7 @@ def stack(frames: Sequence[pd.DataFrame], variables: Sequence[str]) -> Stack:
     return Stack(people, columns, len(frames[0]))
 
 
-def lay_out(tables: Sequence[Sequence[Column]], original_size: int) -> Cells:
+def lay_out(tables: Sequence[Sequence[Numbered]], original_size: int) -> Cells:
     """Give each table, of one column or two, its full grid of cells, and count the original."""
     columns = list({id(column): column for table in tables for column in table}.values())
     place = {id(column): index for index, column in enumerate(columns)}

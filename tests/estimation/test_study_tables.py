@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from replication.estimation.own import table_cio, table_of
-from replication.estimation.terms import formula_of
+from replication.estimation.study_models import formula_of
+from replication.estimation.study_tables import table_cio, table_of
 from replication.estimation.variables import labels
 from replication.study import Study
 from replication.study.analyses import Between, ModelSpec, TableSpec

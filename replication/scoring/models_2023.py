@@ -1,7 +1,7 @@
 """`cio_2023`: the interval overlap of a study's regressions by the 2023 authors' convention.
 
 The reference is the lowest code, the intercept is not scored, and a blank outcome is not an event.
-`overlap` scores the same models as an analyst would fit them.
+`models` scores the same models as an analyst would fit them.
 """
 
 from collections.abc import Sequence
@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from replication.estimation.cells import Column, occupied
+from replication.estimation.combinations import Numbered, occupied
 from replication.estimation.design import EXACT, Design
 from replication.estimation.newton import BOTH_OUTCOMES, LINEAR, Patterns, unseparated
 from replication.estimation.overlap import interval_overlap
-from replication.estimation.terms import complete_cases, study_design, with_numbers
-from replication.scoring.cells import Rows, Stack
+from replication.estimation.study_models import complete_cases, study_design, with_numbers
+from replication.scoring.counting import Rows, Stack
 from replication.study import Study
 from replication.study.analyses import ModelSpec
 
@@ -24,7 +24,7 @@ SEPARATED_OVERLAP = 0.5
 """The limit as an interval widens: it covers all of the other, which covers none of it."""
 
 
-class Model(NamedTuple):
+class Benchmark(NamedTuple):
     """The original's fit, the terms that are scored, and how many it could not itself estimate."""
 
     design: Design
@@ -34,7 +34,7 @@ class Model(NamedTuple):
     unscored: int
 
 
-def fit_original(stack: Stack, spec: ModelSpec, study: Study) -> Model:
+def fit_original(stack: Stack, spec: ModelSpec, study: Study) -> Benchmark:
     """Fix the reference levels and the terms from the original alone."""
     used = (complete_cases if spec.kind == "linear" else with_numbers)(stack.people, spec, study)
     names = [name for name in spec.predictors if name not in study.numeric]
@@ -53,10 +53,10 @@ def fit_original(stack: Stack, spec: ModelSpec, study: Study) -> Model:
     free &= design.identify(patterns)[1] | ~terms
     estimates, errors, finite = _fit(design, patterns, np.zeros(len(free)), EXACT)
     unscored = int((terms & ~finite).sum())
-    return Model(design, np.where(finite, estimates, 0.0), errors, terms & finite, unscored)
+    return Benchmark(design, np.where(finite, estimates, 0.0), errors, terms & finite, unscored)
 
 
-def model_scores(models: Sequence[Model], rows: Rows, stop: float = EXACT) -> dict[str, float]:
+def model_scores(models: Sequence[Benchmark], rows: Rows, stop: float = EXACT) -> dict[str, float]:
     """The mean over models of the mean overlap of their terms, and what became of the terms."""
     overlaps, absent_terms, separated_terms = [], 0, 0
     for design, *original, scored, _ in models:
@@ -91,7 +91,7 @@ def _fit(
     return estimates, errors, errors < (np.inf if design.kind == LINEAR else SEPARATED_ERROR)
 
 
-def _among(column: Column, used: np.ndarray) -> Column:
+def _among(column: Numbered, used: np.ndarray) -> Numbered:
     """The levels that the used records have, still in order."""
     codes, levels = occupied(column.codes[used], column.levels)
-    return Column(codes, max(levels, 1))
+    return Numbered(codes, max(levels, 1))
