@@ -2,8 +2,6 @@
 # jupyter:
 #   replication:
 #     shows: the papers' printed figures
-#     needs: []
-#     reads: []
 # ---
 
 # %% [markdown]
@@ -16,15 +14,8 @@
 # Numbered tables are the papers'; ours have letters.
 # We keep the 2020 paper's word *multiple* for what other chapters call pooled.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-
-# %% tags=["hide-input"]
+# %%
+from functools import partial
 from itertools import pairwise
 
 import matplotlib.pyplot as plt
@@ -32,14 +23,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from replication.chapters import Chapter, count, listing, say
-from replication.chapters.chapter import PUBLISHED
-from replication.estimation.overlap import ratio_of_estimates
-from replication.narration import style
-from replication.rating.severity import RATINGS, average
-from replication.reading.published import published
+from replication import Chapter, mean_severity, plots, published, ratio_of_estimates, say
 
-chapter = Chapter("audit", data, study, synthetic, seed, quick, build)
+chapter = Chapter.open("audit", globals())
+PUBLISHED = "Published figures, not computed from records"
+table = partial(chapter.page.table, source=PUBLISHED)
+figure = partial(chapter.page.figure, source=PUBLISHED)
 
 table2, table3, table4 = (published(f"taub-table{n}") for n in (2, 3, 4))
 exhibits = pd.concat([table3, table4]).set_index(["study", "item"])
@@ -47,6 +36,7 @@ papers = table2.set_index("study")
 names = papers.label.str.replace("OLeary", "O'Leary")
 text_2020 = published("taub-text-figures").set_index("name").value
 text_2023 = published("elliot-text-figures").set_index("name").value
+RATINGS = ["No effect", "Moderate", "Severe"]
 SCORES = {
     "roe_si": "single ROE",
     "cio_raab_si": "single CIO",
@@ -55,23 +45,6 @@ SCORES = {
     "cio_raab_mi": "multiple CIO (Raab)",
 }
 
-
-def show(rows, name, caption):
-    shown = rows[["item", "printed", "recomputed", "outcome"]].rename(columns=str.capitalize)
-    chapter.table(shown, name, caption, source=PUBLISHED)
-
-
-def checked(*part):
-    """The checks so far: all of them, one paper's, or one table's."""
-    rows = [row for row in checks if row[: len(part)] == part]
-    return pd.DataFrame(rows, columns=["paper", "part", "item", "printed", "recomputed", "outcome"])
-
-
-def tally(rows, noun):
-    agreeing = (rows.outcome != DIFFERS).sum()
-    return f"{'All' if agreeing == len(rows) else f'{agreeing} of the'} {count(len(rows), noun)}"
-
-
 # %% [markdown]
 # ## What counts as agreement
 #
@@ -79,23 +52,19 @@ def tally(rows, noun):
 # The authors worked with unrounded scores and we have three decimals, so a small gap may be nobody's error.
 # A figure is **within rounding** if moving each input by up to half its last digit could close the gap.
 # Otherwise it **differs**.
+# Table E, at the end, counts the outcomes for each part of the papers.
 
 # %%
-REPRODUCES, ROUNDING, DIFFERS = "reproduces", "within rounding", "differs"
 HALF_DIGIT = 0.0005
 checks = []
 
 
-def check(part, item, printed, ours, digits=3, slack=0.0):
-    """Record a printed figure beside ours. `slack` allows for rounded inputs."""
+def outcome(printed, ours, digits=3, slack=0.0):
+    """`slack` allows for rounded inputs."""
     if isinstance(printed, str):
-        outcome = REPRODUCES if printed == ours else DIFFERS
-    else:
-        gap = abs(printed - ours) - 0.5 * 10**-digits - 1e-12
-        outcome = REPRODUCES if gap <= 0 else ROUNDING if gap <= slack else DIFFERS
-        printed = f"{printed:,.{digits}f}"
-        ours = f"{ours:,.{digits + 1 if digits else 0}f}"
-    checks.append((*part, item, printed, ours, outcome))
+        return "reproduces" if printed == ours else "differs"
+    gap = abs(printed - ours) - 0.5 * 10**-digits - 1e-12
+    return "reproduces" if gap <= 0 else "within rounding" if gap <= slack else "differs"
 
 
 def slack_in(statistic, inputs):
@@ -103,6 +72,19 @@ def slack_in(statistic, inputs):
     centre = statistic(inputs)
     steps = HALF_DIGIT * np.eye(len(inputs))
     return sum(abs(statistic(inputs + step) - centre) for step in steps)
+
+
+def check(part, item, printed, ours, digits=3, slack=0.0):
+    """Record a printed figure beside ours."""
+    found = outcome(printed, ours, digits, slack)
+    if not isinstance(printed, str):
+        printed, ours = f"{printed:,.{digits}f}", f"{ours:,.{digits + 1 if digits else 0}f}"
+    checks.append((*part, item, printed, ours, found))
+
+
+def checked():
+    columns = ["Paper", "Part", "Item", "Printed", "Recomputed", "Outcome"]
+    return pd.DataFrame(checks, columns=columns)
 
 
 # %% [markdown]
@@ -124,7 +106,7 @@ for (paper, score), printed in papers[list(SCORES)].stack().dropna().items():
 table5 = published("taub-table5").set_index(["method", "severity"]).papers
 methods = {"severity_si": "CART m=1", "severity_mi": "CART m=10"}
 for column, method in methods.items():
-    for paper, ours in exhibits.groupby("study")[column].agg(average).items():
+    for paper, ours in exhibits.groupby("study")[column].agg(mean_severity).items():
         item = f"{names[paper]}, {method}"
         check((TAUB, "Table 2, ratings"), item, papers[column][paper], ours)
     for rating in RATINGS:
@@ -140,7 +122,7 @@ astray = [
     (paper, above, score)
     for above, paper in pairwise(table3.study.unique())
     for score in SCORES
-    if abs(papers[score][paper] - means[score][paper]) > 2 * HALF_DIGIT
+    if outcome(papers[score][paper], means[score][paper], slack=HALF_DIGIT) == "differs"
 ]
 widened = pd.DataFrame(
     {
@@ -148,32 +130,30 @@ widened = pd.DataFrame(
         "Score": SCORES[score],
         "Printed": papers[score][paper],
         "Its own rows": means[score][paper],
-        "With the paper above": exhibits[score][[above, paper]].mean(),
+        "The paper above": names[above],
+        "With its rows": exhibits[score][[above, paper]].mean(),
     }
     for paper, above, score in astray
 )
+explained = (widened.Printed - widened["With its rows"]).abs() <= HALF_DIGIT
 mean_rating = exhibits.severity_si.map(RATINGS.index).groupby("study").mean()
-tied = mean_rating.index[mean_rating == 1.5]
+tied = names[mean_rating.index[mean_rating == 1.5]]
 
 # %% tags=["narrative"]
-explained = (widened.Printed - widened["With the paper above"]).abs() <= HALF_DIGIT
-strays = listing(widened.Paper.unique())
 say(
-    f"{tally(checked(TAUB, 'Table 2, ratings'), 'rating')} of Table 2 follow from the rule, and "
-    f"{tally(checked(TAUB, 'Table 5'), 'CART count').replace('All', 'all')} of Table 5 from Table 2. "
-    f"The tie matters: {len(tied)} of the {table5['CART m=1', 'Severe']} papers rated Severe under "
-    f"single imputation, {listing(names[tied])}, lie exactly halfway between Moderate and Severe.\n\n"
-    f"{tally(checked(TAUB, 'Table 2, scores'), 'score')} are the means of their rows. "
-    f"The exceptions belong to {strays}, and {'all' if explained.all() else explained.sum()} of them "
-    f"match a mean that also takes in {listing({names[above]: 0 for _, above, _ in astray})}, "
-    "as a spreadsheet range that began too high would."
+    """
+The tie matters: {{ tied | length }} of the {{ severe }} papers rated Severe under single imputation, {{ tied | listing }}, lie exactly halfway between Moderate and Severe.
+Of the {{ explained | length }} scores that are not the means of their rows, {{ explained.sum() }} match a mean that also takes in the paper above, as a spreadsheet range that began too high would.
+""",
+    tied=tied,
+    severe=table5["CART m=1", "Severe"],
+    explained=explained,
 )
-chapter.table(
+table(
     widened,
     "paper-means",
     "**Table A.** The scores of the paper's Table 2 that are not the mean of their own exhibits.",
-    formats={"Its own rows": ".4f", "With the paper above": ".4f"},
-    source=PUBLISHED,
+    {"Its own rows": ".4f", "With its rows": ".4f"},
 )
 
 # %% [markdown]
@@ -184,12 +164,12 @@ chapter.table(
 # %%
 draws = {}
 for name, score in {"taub-table8": "cio_raab_si", "taub-table9": "roe_si"}.items():
-    table = published(name).set_index(["study", "item", "draw"]).squeeze().unstack()
-    printed_means = table.pop("avg")
-    draws[score] = table.rename(columns=int).sort_index(axis=1)
+    scores = published(name).set_index(["study", "item", "draw"]).squeeze().unstack()
+    printed_means = scores.pop("avg")
+    draws[score] = scores.rename(columns=int).sort_index(axis=1)
     for row, printed in printed_means.items():
         item = f"{names[row[0]]}, {row[1]}, {SCORES[score]}"
-        ours = table.loc[row].mean()
+        ours = scores.loc[row].mean()
         check((TAUB, "Tables 8 and 9"), item, printed, ours, slack=HALF_DIGIT)
         check((TAUB, "Tables 3 and 4"), item, exhibits[score][row], printed)
 
@@ -207,24 +187,30 @@ check((TAUB, "Repeated draws"), item, exhibits.roe_si[suspect], repaired)
 
 # %% tags=["narrative"]
 say(
-    f"{tally(checked(TAUB, 'Tables 8 and 9'), 'printed mean')} agree with their draws. "
-    f"Of the {repeated.size} cells that have both measures, {repeated.sum().sum()} hold the same "
-    f"number twice, {'all' if twice.sum() == repeated.sum().sum() else twice.sum()} of them in one row: draws "
-    f"{listing(map(str, twice.index[twice]))} of {names[suspect[0]]}. "
-    f"Without them that exhibit's ROE would be {repaired:.3f}, where Tables 2 and 3 carry "
-    f"{exhibits.roe_si[suspect]:.3f}."
+    """
+Of the {{ repeated.size }} cells that have both measures, {{ repeated.values.sum() }} hold the same number twice, {{ twice.sum() }} of them in one row: draws {{ twice.index[twice] | listing }} of {{ paper }}.
+Without them that exhibit's ROE would be {{ repaired | number(".3f") }}, where Tables 2 and 3 carry {{ printed | number(".3f") }}.
+""",
+    repeated=repeated,
+    twice=twice,
+    paper=names[suspect[0]],
+    repaired=repaired,
+    printed=exhibits.roe_si[suspect],
 )
-figure, axis = plt.subplots(figsize=(style.WIDTH, 2.8))
-axis.plot(roe.loc[suspect], "o", color=style.BLUE, markersize=9, label="ROE (Table 9)")
-axis.plot(cio.loc[suspect], "s", color=style.ORANGE, label="CIO (Table 8)")
+
+# %%
+_, axis = plt.subplots(figsize=(plots.style.WIDTH, 2.8))
+axis.plot(roe.loc[suspect], "o", markersize=9, label="ROE (Table 9)")
+axis.plot(cio.loc[suspect], "s", label="CIO (Table 8)")
 axis.set(xlabel="Single imputation", ylabel="Printed score (0 to 1)", xticks=roe.columns)
 axis.legend(loc="center left")
-chapter.figure(
-    figure,
+figure(
+    axis.figure,
     "draws",
-    f"**Figure A.** The printed scores of each draw for {names[suspect[0]]}.",
-    alt=f"ROE lies well above CIO, except in {count(twice.sum(), 'draw')} where the two coincide.",
-    source=PUBLISHED,
+    "**Figure A.** The printed scores of each draw for {{ paper }}.",
+    "ROE lies well above CIO, except in {{ twice | count('draw') }} where the two coincide.",
+    paper=names[suspect[0]],
+    twice=twice.sum(),
 )
 
 # %% [markdown]
@@ -260,49 +246,59 @@ for row in table6.itertuples():
 # To learn where each printed $F$ came from, we try every column of Table 3 and every single draw of Tables 8 and 9, and keep those that give it to three decimals.
 
 # %%
-tried = pd.Series(dtype=float)
-for score, label in SCORES.items():
-    tried[f"Table 3, {label}"] = anova(score, tables_only[score]).statistic
-for score, table in draws.items():
-    for draw, values in table.reindex(tables_only.index).items():
-        tried[f"Draw {draw}, {SCORES[score]}"] = anova(score, values).statistic
+tried = {("Table 3", label): tables_only[score] for score, label in SCORES.items()}
+for score, scores in draws.items():
+    for draw, values in scores.reindex(tables_only.index).items():
+        tried[f"Draw {draw}", SCORES[score]] = values
+score_of = {label: score for score, label in SCORES.items()}
+tried = pd.Series({key: anova(score_of[key[1]], values).statistic for key, values in tried.items()})
 
-table6["ours"] = [tried[f"Table 3, {label}"] for label in SCORES.values()]
-table6["origin"] = [listing(tried[abs(tried - F) < HALF_DIGIT].index) for F in table6.F]
-table6["p_all"] = [anova(score, exhibits[score]).pvalue for score in SCORES]
+printed_f = table6.F.set_axis(list(SCORES.values()))
+origins = {label: list(tried.index[abs(tried - F) < HALF_DIGIT]) for label, F in printed_f.items()}
+anovas = pd.DataFrame(
+    {
+        "Printed F": printed_f,
+        "F from Table 3": tried["Table 3"],
+        "What gives the printed F": ["; ".join(map(", ".join, keys)) for keys in origins.values()],
+        "Printed p": table6.p.to_numpy(),
+        "p with Table 4": [anova(score, exhibits[score]).pvalue for score in SCORES],
+    },
+    printed_f.index.rename("Score"),
+)
+
+
+def exchanged(origins, first, second):
+    """Each printed F comes from the other's column, and from nothing else."""
+    return origins[first] == [("Table 3", second)] and origins[second] == [("Table 3", first)]
+
+
+def none_significant(p_values):
+    return np.min(p_values) >= 0.05
+
+
+swapped = exchanged(origins, SCORES["cio_reiter_mi"], SCORES["cio_raab_mi"])
+from_one_draw = sum(any(basis != "Table 3" for basis, _ in keys) for keys in origins.values())
+smallest_p = anovas[["Printed p", "p with Table 4"]].min()
+still_null = none_significant(smallest_p)
 
 # %% tags=["narrative"]
-origin = table6.set_index("score").origin
-swapped = origin.cio_reiter_mi.endswith("(Raab)") and origin.cio_raab_mi.endswith("(Reiter)")
-from_one_draw = origin[origin.str.startswith("Draw")]
-still_null = min(table6.p.min(), table6.p_all.min()) >= 0.05
-chapter.table(
-    pd.DataFrame(
-        {
-            "Score": SCORES.values(),
-            "Printed F": table6.F,
-            "F from Table 3": table6.ours,
-            "What gives the printed F": table6.origin,
-            "Printed p": table6.p,
-            "p with Table 4": table6.p_all,
-        }
-    ),
+table(
+    anovas,
     "anovas",
     "**Table B.** The paper's Table 6, recomputed. The last column adds the regressions, which have a CIO but no ROE.",
-    source=PUBLISHED,
 )
 say(
-    (
-        "The Reiter and Raab rows each match the other's column, so the labels seem to be exchanged "
-        "in one of the two tables. "
-        if swapped
-        else ""
-    )
-    + f"In {count(len(from_one_draw), 'single-imputation row')} the printed F matches one draw "
-    "exactly, and the ten-draw means only approximately. "
-    f"The smallest p-value is {table6.p.min():.3f} as printed, and {table6.p_all.min():.3f} with the "
-    f"regressions included, so the paper's conclusion that no test is significant at 5% "
-    f"{'stands either way' if still_null else 'depends on that choice'}."
+    """
+{% if swapped %}
+The Reiter and Raab rows each match the other's column, so the labels seem to be exchanged in one of the two tables.
+{% endif %}
+In {{ from_one_draw | count("single-imputation row") }} the printed F matches one draw exactly, and the ten-draw means only approximately.
+The smallest p-value is {{ p.iloc[0] | number(".3f") }} as printed, and {{ p.iloc[1] | number(".3f") }} with the regressions included, so the paper's conclusion that no test is significant at 5% {{ "stands either way" if still_null else "depends on that choice" }}.
+""",
+    swapped=swapped,
+    from_one_draw=from_one_draw,
+    p=smallest_p,
+    still_null=still_null,
 )
 
 # %% [markdown]
@@ -326,26 +322,28 @@ for pair, x, y, printed in table7.itertuples():
     slack = slack_in(lambda values: np.corrcoef(values.reshape(2, -1))[0, 1], both)
     ours = table7["All exhibits"][pair]
     check((TAUB, "Correlations"), pair, printed, ours, slack=slack)
-roe_by_draw = draws["roe_si"].corrwith(exhibits.roe_mi)
 
-# %% tags=["narrative"]
 matches = table7[list(bases)].sub(table7.r, axis=0).abs() <= HALF_DIGIT
 table7["Matches"] = matches.idxmax(axis=1).where(matches.any(axis=1), "none")
-chapter.table(
-    table7[["r", *bases, "Matches"]].rename(columns={"r": "Printed"}).rename_axis("Scores"),
+table(
+    table7.drop(columns=["x", "y"]).rename(columns={"r": "Printed"}).rename_axis("Scores"),
     "correlations",
     "**Table C.** The paper's correlations, recomputed on three bases.",
-    source=PUBLISHED,
 )
 roe_pair = table7[table7.x == "roe_si"].iloc[0]
-cio_pairs = table7[table7.x == "cio_raab_si"]["All exhibits"]
+roe_by_draw = draws["roe_si"].corrwith(exhibits.roe_mi)
+cio_closer = table7[table7.x == "cio_raab_si"]["All exhibits"] > roe_pair["All exhibits"]
+
+# %% tags=["narrative"]
 say(
-    f"The {len(table7)} correlations rest on {count(table7.Matches.nunique(), 'different base')}. "
-    f"The ROE correlation, printed as {roe_pair.r:.3f}, is {roe_pair['All exhibits']:.3f} on the "
-    f"ten-draw means, and runs from {roe_by_draw.min():.3f} to {roe_by_draw.max():.3f} over single draws. "
-    f"On the means, single and multiple imputation agree more closely on CIO than on ROE for "
-    f"{(cio_pairs > roe_pair['All exhibits']).sum()} of the {len(cio_pairs)} combining rules; "
-    "section 4.2 reports it for both."
+    """
+The {{ matches | length }} correlations rest on {{ matches.nunique() | count("different base") }}.
+The ROE correlation runs from {{ by_draw.min() | number(".3f") }} to {{ by_draw.max() | number(".3f") }} over single draws.
+On the ten-draw means, single and multiple imputation agree more closely on CIO than on ROE for {{ closer.sum() }} of the {{ closer | length }} combining rules; section 4.2 reports it for both.
+""",
+    matches=table7.Matches,
+    by_draw=roe_by_draw,
+    closer=cio_closer,
 )
 
 # %% [markdown]
@@ -383,19 +381,32 @@ for item, printed, ours in [
 ]:
     check(part, item, printed, ours, digits=0)
 
-# %% tags=["narrative"]
-show(checked(*part), "examples", "**Table D.** The 2020 paper's examples and counts.")
+examples = checked().query("Part == 'Examples and counts'").loc[:, "Item":]
+table(examples, "examples", "**Table D.** The 2020 paper's examples and counts.")
+
+# %% [markdown]
+# A count that differs may have its digits transposed, or may belong to another paper.
+
+
+# %%
+def transposed(first, second):
+    return first != second and sorted(str(first)) == sorted(str(second))
+
+
 remainder = int(text_2020.n_sar - males)
-transposed = remainder != females and sorted(str(remainder)) == sorted(str(females))
 borrowed = [names[paper] for paper, n in sizes.items() if text_2020.n_leicester in n]
+
+# %% tags=["narrative"]
 say(
-    (
-        f"The {females:,} females look like {remainder:,} with digits transposed. "
-        if transposed
-        else ""
-    )
-    + f"The size that section 4.4 quotes for Leicester is Appendix B's for {listing(borrowed)}. "
-    "None of these figures enters a score or a rating."
+    """
+{% if transposed %}The {{ females }} females look like {{ remainder }} with digits transposed.{% endif %}
+The size that section 4.4 quotes for Leicester is Appendix B's for {{ borrowed | listing }}.
+None of these figures enters a score or a rating.
+""",
+    transposed=transposed(females, remainder),
+    females=females,
+    remainder=remainder,
+    borrowed=borrowed,
 )
 
 # %% [markdown]
@@ -451,10 +462,18 @@ for row in published("elliot-table2").itertuples():
 
 appendix, layout = {}, ["statistic", "measure", "population"]
 for letter in "BCD":
-    table = published(f"elliot-appendix{letter}")
-    appendix[letter] = table.pivot_table("value", "sample_pct", layout)
+    appendix[letter] = published(f"elliot-appendix{letter}").pivot_table(
+        "value", "sample_pct", layout
+    )
 for (fraction, population), row in appendix["B"]["mean"].stack().iterrows():
     check_marginal(f"Appendix B, {fraction:g}% of the {population}", row, population)
+follows = checked().query("Part == 'Marginal TCAP'").Outcome != "differs"
+
+# %% tags=["narrative"]
+say(
+    "The mean TCAP gives {{ follows.sum() }} of the {{ follows | length }} marginal values, which {{ 'supports' if follows.all() else 'casts doubt on' }} this book's choice to average first and rescale afterwards.",
+    follows=follows,
+)
 
 # %% [markdown]
 # The original population's samples serve both experiments, so Appendices C and D should repeat Appendix B's columns for them.
@@ -468,16 +487,6 @@ for letter, measure in {"C": "utility", "D": "marginal_tcap"}.items():
             item = f"Appendix {letter}, {statistic} at {fraction:g}%"
             check(part, item, printed, appendix["B"][column][fraction], digits)
 
-# %% tags=["narrative"]
-rescaled = checked(ELLIOT, "Marginal TCAP")
-say(
-    f"{tally(checked(ELLIOT, 'Design'), 'figure')} of the design agree, as do "
-    f"{tally(checked(ELLIOT, 'Repeated columns'), 'repeated value').replace('All', 'all')}. "
-    f"{tally(rescaled, 'marginal value')} follow from the mean TCAP, which "
-    f"{'casts doubt on' if (rescaled.outcome == DIFFERS).any() else 'supports'} this book's choice to "
-    "average first and rescale afterwards."
-)
-
 # %% [markdown]
 # ### Which mean absolute error?
 #
@@ -487,10 +496,15 @@ say(
 
 
 # %%
+def best_reading(ratios):
+    """The prediction to which the printed errors are nearest, on average."""
+    return (ratios.mean() - 1).abs().idxmin()
+
+
 ratios = []
-for table in (appendix["B"], appendix["C"]):
-    for (measure, population), printed in table["mae"].items():
-        mean, sd = table["mean"][measure], table["sd"][measure]
+for scores in (appendix["B"], appendix["C"]):
+    for (measure, population), printed in scores["mae"].items():
+        mean, sd = scores["mean"][measure], scores["sd"][measure]
         bias = abs(mean[population] - mean.original)
         spread = pd.DataFrame({"mean": sd[population]})
         spread["paired"] = np.hypot(sd[population], sd.original)
@@ -500,11 +514,13 @@ for table in (appendix["B"], appendix["C"]):
 ratios = pd.concat(ratios)
 
 # %% tags=["narrative"]
-by_mean = (ratios.mean() - 1).abs().idxmin() == "mean"
 say(
-    f"Over {len(ratios)} cells, the printed error is on average {ratios['mean'].mean():.2f} times the "
-    f"prediction for a comparison with the mean, and {ratios.paired.mean():.2f} times that for pairs. "
-    f"The evidence {'supports' if by_mean else 'is against'} the first reading, which this book uses."
+    """
+Over {{ ratios | length }} cells, the printed error is on average {{ ratios["mean"].mean() }} times the prediction for a comparison with the mean, and {{ ratios.paired.mean() }} times that for pairs.
+The evidence {{ "supports" if best == "mean" else "is against" }} the first reading, which this book uses.
+""",
+    ratios=ratios,
+    best=best_reading(ratios),
 )
 
 # %% [markdown]
@@ -516,76 +532,81 @@ say(
 # %%
 risk = appendix["D"]["mean"]["marginal_tcap"]
 excess = risk.drop(columns="original").sub(risk.original, axis=0)
-overstated = (excess > 0).sum().sum()
 steps = excess.diff(axis=1).iloc[:, 1:]
-in_order, with_ties = (steps < 0).all(axis=1).sum(), (steps <= 0).all(axis=1).sum()
-smallest_is_worst = (excess.from_1pct >= excess.max(axis=1)).sum()
+times = {
+    "overstated": (excess > 0).sum().sum(),
+    "smallest_is_worst": (excess.from_1pct >= excess.max(axis=1)).sum(),
+    "in_order": (steps < 0).all(axis=1).sum(),
+    "with_ties": (steps <= 0).all(axis=1).sum(),
+}
 
-# %% tags=["narrative"]
-figure, axis = plt.subplots(figsize=(style.WIDTH, 3.4))
-for (population, gaps), marker in zip(excess.items(), style.MARKERS, strict=False):
-    axis.plot(gaps, marker=marker, label=population.removeprefix("from_").replace("pct", "%"))
-ticks = [0.1, 0.5, 1, 2, 5, 10, 20, 50, 99]
-axis.set(
-    xscale="log", xlabel="Sampling fraction (%)", ylabel="Excess marginal TCAP", ylim=(0, None)
-)
-axis.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-axis.minorticks_off()
+# %%
+_, axis = plt.subplots(figsize=(plots.style.WIDTH, 3.4))
+for (population, gaps), marker in zip(excess.items(), plots.style.MARKERS, strict=False):
+    axis.plot(gaps.index / 100, gaps, marker=marker, label=plots.population_label(population))
+plots.fraction_axis(axis)
+axis.set(ylabel="Excess marginal TCAP", ylim=(0, None))
 axis.legend(title="Source sample")
-chapter.figure(
-    figure,
+figure(
+    axis.figure,
     "excess-risk",
     "**Figure B.** Risk in samples of each synthetic population, less that in samples of the original, from the 2023 paper's Appendix D.",
-    alt=f"Five curves of excess risk by sampling fraction, the highest peaking at {excess.max().max():.2f}.",
-    source=PUBLISHED,
+    "Five curves of excess risk by sampling fraction, the highest peaking at {{ peak }}.",
+    peak=excess.max(axis=None),
 )
+
+# %% tags=["narrative"]
 say(
-    f"In the printed table, risk is overstated in {overstated} of the {excess.size} cells, by up to {excess.max().max():.3f}. "
-    f"The smallest source sample does worst at {smallest_is_worst} of the {len(excess)} fractions, "
-    f"but all five populations are strictly in order at {in_order or 'none'} of them, "
-    f"and at {with_ties} if ties are allowed. "
-    "The paper notes the disorder itself in section 4.2.2. "
-    "With one source sample of each size, it cannot tell a trend from the luck of the draw: "
-    "{doc}`/notebooks/beyond/trusting_b` repeats the source samples."
+    """
+In the printed table, risk is overstated in {{ overstated }} of the {{ excess.size }} cells, by up to {{ excess.values.max() | number(".3f") }}.
+The smallest source sample does worst at {{ smallest_is_worst }} of the {{ excess | length }} fractions, but all five populations are strictly in order at {{ in_order or "none" }} of them, and at {{ with_ties }} if ties are allowed.
+The paper notes the disorder itself in section 4.2.2.
+With one source sample of each size, it cannot tell a trend from the luck of the draw: {doc}`/notebooks/beyond/trusting_b` repeats the source samples.
+""",
+    excess=excess,
+    **times,
 )
 
 # %% [markdown]
 # ## Every check
 
-# %% tags=["narrative"]
+# %%
 audit = checked()
-named = audit.assign(item=audit.part + ": " + audit.item).drop(columns="part")
-chapter.save("audit", named, source=PUBLISHED)
-outcomes = (
-    audit.groupby(["paper", "part"], sort=False)
-    .outcome.value_counts()
-    .unstack(fill_value=0)
-    .reindex(pd.MultiIndex.from_frame(audit[["paper", "part"]].drop_duplicates()))
-    .reindex(columns=[REPRODUCES, ROUNDING, DIFFERS], fill_value=0)
-)
-chapter.table(
-    outcomes.rename(columns=str.capitalize).rename_axis(["Paper", "Part"]),
+named = audit.assign(Item=audit.Part + ": " + audit.Item).drop(columns="Part")
+chapter.results.save("audit", named.rename(columns=str.lower), source=PUBLISHED)
+
+outcomes = pd.get_dummies(audit.Outcome).groupby([audit.Paper, audit.Part], sort=False).sum()
+outcomes = outcomes.reindex(columns=["reproduces", "within rounding", "differs"], fill_value=0)
+table(
+    outcomes.rename(columns=str.capitalize),
     "outcomes",
     "**Table E.** How many printed figures had each outcome. `results/audit.csv` lists them all.",
-    source=PUBLISHED,
 )
-differing = named[named.outcome == DIFFERS]
-show(differing, "differences", "**Table F.** The figures that differ.")
+differing = named[named.Outcome == "differs"]
+table(differing.loc[:, "Item":], "differences", "**Table F.** The figures that differ.")
+agree = audit.Outcome != "differs"
+ratings_agree = not outcomes.differs[TAUB][["Table 2, ratings", "Table 5"]].any()
 
-ratings_agree = (audit[audit.part.isin(["Table 2, ratings", "Table 5"])].outcome != DIFFERS).all()
-differences = differing.paper.value_counts().reindex([TAUB, ELLIOT], fill_value=0)
+# %% tags=["narrative"]
 chapter.verdict(
-    f"**{tally(audit, 'printed figure')} that we checked agree with the papers' own tables.** "
-    f"Of the rest, {differences[TAUB] or 'none'} are in the 2020 paper and "
-    f"{differences[ELLIOT] or 'none'} in the 2023 paper.\n\n"
-    "That checks arithmetic, and is not a replication. "
-    f"The 2020 paper's ratings of papers {'all' if ratings_agree else 'do not all'} follow from its "
-    "ratings of exhibits, and its finding that the scores do not significantly predict them "
-    f"{'follows from its tables' if still_null else 'is sensitive to the exhibits used'}. "
-    f"Take care when quoting {len(widened)} scores for {strays}, the single-imputation ROE for "
-    f"{names[suspect[0]]}, {'the Reiter and Raab labels of Table 6, ' if swapped else ''}"
-    f"and the ROE correlation of {roe_pair.r:.3f}, which is {roe_pair['All exhibits']:.3f} on the ten-draw means.",
+    """
+**{{ agree.sum() }} of the {{ agree | length }} printed figures that we checked agree with the papers' own tables.**
+Of the rest, {{ in_2020 or "none" }} are in the 2020 paper and {{ in_2023 or "none" }} in the 2023 paper.
+
+That checks arithmetic, and is not a replication.
+The 2020 paper's ratings of papers {{ "all" if ratings_agree else "do not all" }} follow from its ratings of exhibits, and its finding that the scores do not significantly predict them {{ "follows from its tables" if still_null else "is sensitive to the exhibits used" }}.
+Take care when quoting {{ strays | length }} scores for {{ strays.unique() | listing }}, the single-imputation ROE for {{ suspect }}, {% if swapped %}the Reiter and Raab labels of Table 6, {% endif %}and the ROE correlation of {{ roe.r | number(".3f") }}, which is {{ roe["All exhibits"] | number(".3f") }} on the ten-draw means.
+""",
     title="The answer, from the printed tables alone",
+    agree=agree,
+    in_2020=outcomes.differs[TAUB].sum(),
+    in_2023=outcomes.differs[ELLIOT].sum(),
+    ratings_agree=ratings_agree,
+    still_null=still_null,
+    strays=widened.Paper,
+    suspect=names[suspect[0]],
+    swapped=swapped,
+    roe=roe_pair,
 )
 
 # %% [markdown]

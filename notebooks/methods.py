@@ -11,16 +11,7 @@
 # This page defines all three, with the paper's equation, table and figure numbers, and runs each of their weaknesses as a small example.
 # Other pages describe {doc}`the synthesisers </book/methods/synthesis>` and {doc}`the 2023 paper's measures </book/methods/measures>`.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-thresholds = []  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
-
-# %% tags=["hide-input"]
+# %%
 from fractions import Fraction
 
 import matplotlib.pyplot as plt
@@ -28,30 +19,34 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from replication.chapters import Chapter, listing, number, say
-from replication.chapters.chapter import PUBLISHED
-from replication.estimation.combining import combine
-from replication.estimation.overlap import Z, interval_overlap, ratio_of_estimates
-from replication.estimation.tables import percentages
-from replication.narration import style
-from replication.rating import findings as provenance
-from replication.rating.choosing import CLEAR_Z, HEADLINES, MOST_FINDINGS
-from replication.rating.findings import ColumnGap, Group
-from replication.rating.severity import (
-    CHANGES,
-    HOLDS,
-    LOST,
-    RATINGS,
+from replication import (
+    SMALLEST_SHOWN,
+    Chapter,
+    ColumnGap,
+    Exhibit,
+    Group,
     Thresholds,
+    defaults,
     fates,
-    severity,
+    interval_overlap,
+    percentages,
+    plots,
+    pool,
+    published,
+    rate_findings,
+    ratio_of_estimates,
+    say,
 )
-from replication.reading.published import published
-from replication.reading.study import SMALLEST_SHOWN
 
-chapter = Chapter("methods", data, study, synthetic, seed, quick, build)
-rule, rng = Thresholds(*thresholds), np.random.default_rng(seed)
+# %% tags=["parameters"]
+thresholds = defaults.thresholds  # lost below, holds from, holds to; empty means 1/3, 2/3 and 3/2
+
+# %%
+chapter = Chapter.open("methods", globals())
+page, style = chapter.page, plots.style
+rule, rng = Thresholds(*thresholds), np.random.default_rng(chapter.seed)
 TOY = "Toy example, not computed from records"
+PUBLISHED = "Published figures, not computed from records"
 
 # %% [markdown]
 # ## Combining releases
@@ -89,7 +84,7 @@ TOY = "Toy example, not computed from records"
 n, repeats = 1000, 4000
 original = rng.binomial(n, 0.2, repeats) / n
 q = rng.binomial(n, original, (10, repeats)) / n
-pooled = combine(q, q * (1 - q) / n)
+pooled = pool(q, q * (1 - q) / n)
 
 variances = pd.Series(
     {
@@ -99,22 +94,19 @@ variances = pd.Series(
         "Raab": pooled.raab.mean(),
     }
 )
-
-# %% tags=["narrative"]
-chapter.table(
+page.table(
     (100 * variances**0.5).rename_axis("Rule").to_frame("Standard error (points)"),
     "combining",
-    "**The standard error of a pooled share**, as the root of each rule's mean variance.",
+    "**The standard error of a pooled share**, as the root of each rule's mean variance. Equation 2 is negative in {{ negative | number('.0%') }} of the repeats.",
     ".2f",
     source=TOY,
+    negative=pooled.fell_back.mean(),
 )
-say(
-    f"Equation 2 is negative in {pooled.fell_back.mean():.0%} of the repeats. "
-    "It was derived for *proper* synthesis, in which releases also vary because the synthesiser's "
-    "own parameters are redrawn; the paper's releases, like these, are not proper. "
-    "We report both rules, as the paper does, and rely on Raab's. "
-    "{doc}`/notebooks/beyond/why_lost` measures the coverage of each."
-)
+
+# %% [markdown]
+# Equation 2 was derived for *proper* synthesis, in which releases also vary because the synthesiser's own parameters are redrawn; the paper's releases, like these, are not proper.
+# We report both rules, as the paper does, and rely on Raab's.
+# {doc}`/notebooks/beyond/why_lost` measures the coverage of each.
 
 # %% [markdown]
 # ## Two scores
@@ -153,24 +145,25 @@ say(
 # Its **retention** is the release's contrast divided by the original's, and that decides its fate.
 
 
-# %% tags=["narrative"]
+# %% tags=["hide-input"]
 def plainly(threshold):
     fraction = Fraction(threshold).limit_denominator(4)
     return str(fraction) if float(fraction) == threshold else f"{threshold:g}"
 
 
-lost, low, high = map(plainly, [rule.lost_below, rule.holds_from, rule.holds_to])
+limits = {name: plainly(threshold) for name, threshold in vars(rule).items()}
 say(
-    f"""
+    """
 | Retention | Fate |
 |---|---|
-| From {low} to {high} | It {HOLDS} |
-| From {lost} up to {low}, or above {high} | It {CHANGES} |
-| Under {lost}, which includes a reversal, or not estimable | It is {LOST} |
+| From {{ holds_from }} to {{ holds_to }} | It holds |
+| From {{ lost_below }} up to {{ holds_from }}, or above {{ holds_to }} | It changes in emphasis |
+| Under {{ lost_below }}, which includes a reversal, or not estimable | It is lost |
 
 These thresholds are the parameter `thresholds`.
-{{doc}}`The summary </notebooks/summary>` shows how the tally moves with them.
-"""
+{doc}`The summary </notebooks/summary>` shows how the tally moves with them.
+""",
+    **limits,
 )
 
 # %% [markdown]
@@ -184,7 +177,14 @@ These thresholds are the parameter `thresholds`.
 # The analyst has concluded that A is commoner than B in row C, and B commoner than A in row D.
 # We treat both as headline findings, and apply the code that rates every chapter.
 
+
 # %%
+def rating(retentions, rule):
+    """Of one release of an exhibit whose findings are all headline."""
+    findings = pd.DataFrame({"fate": fates(retentions, thresholds=rule), "role": "headline"})
+    return rate_findings(findings.assign(exhibit="example")).severity.item()
+
+
 a, b = Group("A", ["A"]), Group("B", ["B"])
 contrasts = [ColumnGap(Group("C", ["C"]), a, b), ColumnGap(Group("D", ["D"]), b, a)]
 
@@ -197,10 +197,9 @@ gaps = {
     for name, table in panels.items()
 }
 retentions = {name: gaps[name] / gaps["Original"] for name in list(panels)[1:]}
-verdicts = {
-    name: severity(fates(kept, thresholds=rule), ["headline", "headline"])
-    for name, kept in retentions.items()
-}
+verdicts = {name: rating(kept, rule) for name, kept in retentions.items()}
+agreed = sum(name.capitalize() == ours for name, ours in verdicts.items())
+signs_kept = all((kept > 0).all() for kept in retentions.values())
 
 # %% tags=["hide-input"]
 figure, axes = plt.subplots(1, 4, figsize=(style.WIDTH, 2.6))
@@ -213,46 +212,54 @@ for axis, (name, table) in zip(axes, panels.items(), strict=True):
     axis.set_frame_on(False)
     axis.set_title(f"Paper: {name.capitalize()}" if name in verdicts else name, loc="center")
     if name in verdicts:
-        kept = " and ".join(map(number, retentions[name]))
+        kept = " and ".join(f"{share:.2f}" for share in retentions[name])
         box = {"facecolor": style.SEVERITY[verdicts[name]], "edgecolor": "none"}
         axis.set_xlabel(f"Retains {kept}\nRule: {verdicts[name]}", bbox=box, labelpad=8, size=9)
-chapter.figure(
+page.figure(
     figure,
     "figure1",
     "**Figure 1.** The paper's example, with its own ratings above and the rule's below.",
     "Four two-by-two tables: the original, and three copies in which the pattern fades.",
     source=PUBLISHED,
 )
-agreed = sum(name.capitalize() == rating for name, rating in verdicts.items())
 
 # %% tags=["narrative"]
 say(
-    f"The rule agrees with {agreed} of the paper's {len(verdicts)} ratings. "
-    + "Every copy keeps the sign of both contrasts, so a test of sign alone would pass them all."
-    * all((kept > 0).all() for kept in retentions.values())
-    + " The example was known when the thresholds were set, so this is no independent test of them."
+    """
+The rule agrees with {{ agreed }} of the paper's {{ verdicts | length }} ratings.
+{% if signs_kept %}
+Every copy keeps the sign of both contrasts, so a test of sign alone would pass them all.
+{% endif %}
+The example was known when the thresholds were set, so this is no independent test of them.
+""",
+    agreed=agreed,
+    verdicts=verdicts,
+    signs_kept=signs_kept,
 )
-sources = [provenance.STATED_2020, provenance.STATED_ABSTRACT, provenance.OUR_READING]
+
+# %% [markdown]
+# ### Where findings come from
+#
+# We have not seen the nine original papers, apart from one abstract.
+# Their analyses follow public R scripts that match the 2020 paper's tables, but whose authorship is not confirmed.
+# So every finding carries its **provenance**: *stated in the 2020 paper*, *stated in the original's abstract* or *this project's reading*.
+# None of our readings should be attributed to an original author.
+# All these findings are **model-labelled**: a language model wrote the sentences, chose the contrasts and gave the roles.
+# A finding in your own study file is marked *stated in the study file*.
+#
+# Where no conclusion is known, **the shared rule** chooses findings from the original alone.
+# Large effects tend to belong to small groups, so it is a demanding test.
+
+# %% tags=["narrative"]
 say(
-    f"""
-### Where findings come from
-
-We have not seen the nine original papers, apart from one abstract.
-Their analyses follow public R scripts that match the 2020 paper's tables, but whose authorship is not confirmed.
-So every finding carries its **provenance**: {listing((f"*{words}*" for words in sources), "or")}.
-None of our readings should be attributed to an original author.
-All these findings are **model-labelled**: a language model wrote the sentences, chose the contrasts and gave the roles.
-A finding in your own study file is marked *{provenance.STUDY_FILE}*.
-
-Where no conclusion is known, **the shared rule** chooses findings from the original alone:
-
-1. In a table, each row offers the cell that differs most from the other rows. Levels that mean “not applicable”, cells at 0% or 100%, and cells under {SMALLEST_SHOWN} records are skipped.
+    r"""
+1. In a table, each row offers the cell that differs most from the other rows. Levels that mean “not applicable”, cells at 0% or 100%, and cells under {{ smallest }} records are skipped.
 2. In a model, every coefficient but the intercept is a candidate.
-3. Of the candidates with $|z| \\ge {CLEAR_Z}$, it keeps the {MOST_FINDINGS} largest effects, as log odds ratios or as coefficients scaled by their predictor's spread.
-4. The top {HEADLINES} are headline, and the others supporting.
-
-Large effects tend to belong to small groups, so the shared rule is a demanding test.
-"""
+3. Of the candidates with $|z| \ge {{ rule.CLEAR_Z }}$, it keeps the {{ rule.MOST_FINDINGS }} largest effects, as log odds ratios or as coefficients scaled by their predictor's spread.
+4. The top {{ rule.HEADLINES }} are headline, and the others supporting.
+""",
+    smallest=SMALLEST_SHOWN,
+    rule=Exhibit,
 )
 
 # %% [markdown]
@@ -288,17 +295,17 @@ Large effects tend to belong to small groups, so the shared rule is a demanding 
 # ### CIO cannot tell a near miss from a far one
 
 # %%
+Z = 1.96
 misses = {"A: a near miss": 4.1, "B: a far miss": 14}  # in standard errors
 overlaps = {name: float(interval_overlap(0, 1, at, 1)) for name, at in misses.items()}
 
-# %% tags=["hide-input"]
 figure, axes = plt.subplots(1, 2, figsize=(style.WIDTH, 1.8), sharex=True, sharey=True)
 for axis, (name, at) in zip(axes, misses.items(), strict=True):
     axis.errorbar(0, "Original", xerr=Z, fmt="o", color=style.INK, capsize=4)
     axis.errorbar(at, "Synthetic", xerr=Z, fmt="s", color=style.BLUE, capsize=4)
     axis.set(title=f"{name}, with CIO {overlaps[name]:g}", ylim=(1.6, -0.6))
     axis.set_xlabel("Distance from the original (standard errors)")
-chapter.figure(
+page.figure(
     figure,
     "figure2",
     "**Figure 2.** Two pairs of 95% intervals that do not meet, with numbers of our choosing.",
@@ -317,7 +324,7 @@ chapter.figure(
 def mean_overlap(n, bias):
     original = rng.binomial(n, 0.2, repeats) / n
     release = rng.binomial(n, original + bias) / n
-    raab = combine([release], [release * (1 - release) / n]).raab
+    raab = pool([release], [release * (1 - release) / n]).raab
     se = np.sqrt(original * (1 - original) / n)
     return interval_overlap(original, se, release, np.sqrt(raab)).mean()
 
@@ -326,8 +333,9 @@ sizes = np.geomspace(100, 1_000_000, 17).round().astype(int)
 curves = pd.DataFrame(
     {bias: [mean_overlap(n, bias) for n in sizes] for bias in (0, 0.005, 0.02)}, sizes
 )
+ideal, slight = curves[0].mean(), curves[0.005]
 
-# %% tags=["hide-input"]
+# %%
 figure, axis = plt.subplots(figsize=(style.WIDTH, 3))
 for marker, (bias, curve) in zip(style.MARKERS, curves.items(), strict=False):
     axis.plot(curve, marker=marker, label=f"Bias of {100 * bias:g} points" if bias else "No bias")
@@ -335,7 +343,7 @@ axis.set(xscale="log", ylim=(-0.02, 1), xlabel="Records (log scale)", ylabel="Me
 axis.set_xticks(sizes[::4], [f"{n:,}" for n in sizes[::4]])
 axis.grid()
 figure.legend(loc="outside upper right", ncols=3)
-chapter.figure(
+page.figure(
     figure,
     "cio-by-size",
     "**The same error scores worse in a larger file.** One release, with Raab's variance.",
@@ -344,13 +352,14 @@ chapter.figure(
 )
 
 # %% tags=["narrative"]
-ideal, slight = curves[0].mean(), curves[0.005]
 say(
-    f"With no bias, sampling noise holds a single release's CIO to about {ideal:.2f} at any size, "
-    "so that is a fairer benchmark than 1. "
-    f"Reporting 20.5% for 20% scores {slight[1000]:.2f} with a thousand records and "
-    f"{slight[1_000_000]:.2f} with a million, although few analysts would mind it in either. "
-    "CIO should not be compared across analyses of very different sizes."
+    """
+With no bias, sampling noise holds a single release's CIO to about {{ ideal }} at any size, so that is a fairer benchmark than 1.
+Reporting 20.5% for 20% scores {{ slight[1000] }} with a thousand records and {{ slight[1000000] }} with a million, although few analysts would mind it in either.
+CIO should not be compared across analyses of very different sizes.
+""",
+    ideal=ideal,
+    slight=slight,
 )
 
 # %% [markdown]
@@ -361,42 +370,41 @@ say(
 # %%
 cells = published("taub-figure3").dropna()
 counts = cells.pivot(index=["units", "row", "column"], columns="panel", values="value")
+counts = counts[["Original", "Perturbed"]].rename_axis(columns=None)
 counts["ROE"] = ratio_of_estimates(counts.Original, counts.Perturbed)
 mean_roe = counts.ROE.groupby("units").mean()
-moved = (counts.Original - counts.Perturbed).abs().groupby("units").sum() / 2
+misplaced = (counts.Original - counts.Perturbed).abs().groupby("units").sum() / 2 / mean_roe.index
 
-# %% tags=["narrative"]
-figure3 = pd.concat(
-    {
-        f"{units} people": counts.loc[units, ["Original", "Perturbed", "ROE"]]
-        for units in mean_roe.index
-    },
-    axis=1,
-)
+figure3 = pd.concat({f"{units} people": counts.loc[units] for units in mean_roe.index}, axis=1)
 figure3.index = [f"Row {row}, column {column}" for row, column in figure3.index]
 figure3.loc["Mean", (slice(None), "ROE")] = mean_roe.to_numpy()
-chapter.table(
-    figure3.rename_axis(columns=[None, None]),
+page.table(
+    figure3,
     "figure3",
-    "**Figure 3.** The paper's two tables, with each ROE recomputed.",
-    {column: ".3f" if column[1] == "ROE" else ".0f" for column in figure3},
+    "**Figure 3.** The paper's two tables, with each ROE recomputed. The small one misplaces {{ misplaced[25] | percent }} of its people, and the large one {{ misplaced[500] | percent }}.",
+    {column: ".0f" for column in figure3 if column[1] != "ROE"},
     source=PUBLISHED,
+    misplaced=misplaced,
 )
-small, large = mean_roe.index
-pairs = [(1, 1.5), (91, 91.5), (0, 1), (0, 1000)]
-roe = [number(float(ratio_of_estimates(*pair)), ".3f") for pair in pairs]
-cell = rng.poisson(5, (10, repeats))
-say(
-    f"""
-The small table misplaces {moved[small] / small:.0%} of its people and scores {mean_roe[small]:.3f}.
-The large one misplaces {moved[large] / large:.0%} and scores {mean_roe[large]:.3f}, because every cell has the same weight.
-There are other oddities:
 
-- Half a percentage point is judged by where it falls: 1% against 1.5% scores {roe[0]}, and 91% against 91.5% scores {roe[1]}.
-- A zero is all or nothing: 0 against 1 scores {roe[2]}, and 0 against 1,000 scores {roe[3]}.
-- Noise counts as error. An unbiased synthesiser scores {ratio_of_estimates(5, cell).mean():.2f} on a cell of five people, and {ratio_of_estimates(5, cell.mean(axis=0)).mean():.2f} when ten releases are pooled. So pooling raises ROE without making the synthesiser any better.
-"""
-)
+# %% [markdown]
+# Every cell has the same weight, so a table can misplace a smaller share of its people and still score worse.
+# There are other oddities.
+# Half a percentage point is judged by where it falls, and a zero is all or nothing.
+# Noise counts as error, so pooling raises ROE without making the synthesiser any better.
+
+# %%
+unbiased = rng.poisson(5, (10, repeats))
+pairs = {
+    "1% against 1.5%": (1, 1.5),
+    "91% against 91.5%": (91, 91.5),
+    "0 against 1": (0, 1),
+    "0 against 1,000": (0, 1000),
+    "Five people, against an unbiased release": (5, unbiased),
+    "Five people, against ten such releases pooled": (5, unbiased.mean(axis=0)),
+}
+roe = pd.Series({name: ratio_of_estimates(*pair).mean() for name, pair in pairs.items()})
+page.table(roe.rename_axis("Cell").to_frame("ROE"), "oddities", "**ROE in six cases.**", source=TOY)
 
 # %% [markdown]
 # ### A rating depends on its findings, and on noise
@@ -405,6 +413,7 @@ There are other oddities:
 # A rule makes it repeatable, but moves the judgement to the choice of findings and roles, which each chapter therefore shows as code.
 # It is also noisy for weak findings.
 # If a contrast is $z$ standard errors from zero in the original, its retention in a resample is roughly normal, with mean 1 and standard deviation $1/z$.
+# The table's first row is a finding that only just counts, and shows why every rating has `bootstrap` beside it.
 
 # %%
 z = np.array([Z, 3, 4, 6, 10])
@@ -415,24 +424,25 @@ chances = pd.DataFrame(
     },
     pd.Index([f"{value:g}" for value in z], name="z in the original"),
 )
+page.table(chances, "noise", "**A finding's chances under resampling alone.**", ".0%", source=TOY)
 
 # %% tags=["narrative"]
-chapter.table(
-    chances, "noise", "**A finding's chances under resampling alone.**", ".0%", source=TOY
-)
-weakest = chances.iloc[0]
-say(
-    f"A finding that only just counts holds in {weakest.Holds:.0%} of resamples, and is lost in "
-    f"{weakest['Is lost']:.0%}. That is why every rating has `bootstrap` beside it."
-)
 chapter.verdict(
-    f"**A finding holds if a release keeps from {low} to {high} of its contrast, and is lost if it "
-    f"keeps under {lost}.** An exhibit is {RATINGS[2]} if a headline finding is lost. "
-    f"This rule gives {agreed} of the {len(verdicts)} ratings in the paper's own example.\n\n"
-    f"The two numerical scores answer other questions. A single release with no bias has a CIO of about "
-    f"{ideal:.2f}, and one that is out by half a percentage point has {slight[1_000_000]:.2f} on a million "
-    "records. ROE weighs a tiny cell as heavily as a large one.",
+    """
+**A finding holds if a release keeps from {{ holds_from }} to {{ holds_to }} of its contrast, and is lost if it keeps under {{ lost_below }}.**
+An exhibit is Severe if a headline finding is lost.
+This rule gives {{ agreed }} of the {{ verdicts | length }} ratings in the paper's own example.
+
+The two numerical scores answer other questions.
+A single release with no bias has a CIO of about {{ ideal }}, and one that is out by half a percentage point has {{ slight[1000000] }} on a million records.
+ROE weighs a tiny cell as heavily as a large one.
+""",
     title="The answer, from published figures and toy examples",
+    agreed=agreed,
+    verdicts=verdicts,
+    ideal=ideal,
+    slight=slight,
+    **limits,
 )
 
 # %% [markdown]

@@ -11,73 +11,67 @@
 # This page is written from the build's manifest, which is saved as `results/manifest.json`.
 # It says what made these results, where each exhibit of the two papers is redone, and where we depart from them.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-
-# %% tags=["hide-input"]
+# %%
 import pandas as pd
 
-from replication.chapters import Chapter, count, listing, say, text
-from replication.chapters.recorded import ABSOLUTE, RELATIVE, recording_of
-from replication.chapters.store import SOURCES, manifest
+from replication import Chapter, recordings, say
 
-chapter = Chapter("reproducibility", data, study, synthetic, seed, quick, build)
-records = chapter.records()
-made = manifest(chapter.run, records)
+chapter = Chapter.open("reproducibility", globals())
+made = chapter.results.manifest()
+recorded = next((each for each in recordings().values() if each.matches(made)), None)
 
 # %% [markdown]
 # ## The data, and the steps
+#
+# {doc}`/notebooks/data` names the data, with their credit, their terms and the hash of any file.
+# To install the project, in a checkout on a Mac or Linux:
+#
+# ```shell
+# python3 install.py
+# source .venv/bin/activate
+# ```
+#
+# On Windows, in PowerShell:
+#
+# ```powershell
+# py install.py
+# $env:Path = "$PWD\.venv\Scripts;$env:Path"
+# ```
+#
+# `pytest` then runs the tests, and this repeats the build:
 
 # %% tags=["narrative"]
-about = made["data"]
-rights = {
-    "simulated": "Anyone may make and share it: `replication standin` writes it.",
-    "open": "It is open data, which anyone may download. The project does not redistribute it.",
-    "sar": "It is licensed by the UK Data Service, and may not be redistributed.",
-}.get(about["kind"], "Its owner holds the rights. The book holds none of its records.")
-digest = f"\n\nIts SHA-256 is `{about['sha256']}`." if about["sha256"] else ""
 say(
-    f"The data are {count(about['records'], 'record')}: **{text(about['name'])}**. "
-    f"{text(about['credit'])} {rights} {{doc}}`/notebooks/data` says more.{digest}"
-)
+    """
+````shell
+{{ command | safe }}
+{% if recorded %}
+replication verify
+{% endif %}
+````
 
-recorded = recording_of(made)
-check = (
-    "The last command compares every result table with those recorded in "
-    f"`book/recorded/{recorded.folder.name}`, and exits non-zero if one has moved."
-    if recorded
-    else "No results are recorded for these data and settings; `replication verify --record NAME` "
-    "records them, and `replication verify` then checks a later build."
-)
-steps = [
-    "make test",
-    f".venv/bin/{made['command']}",
-    *[".venv/bin/replication verify"] * bool(recorded),
-]
-say(
-    "In a checkout of the project:\n\n````console\n"
-    + "".join(f"$ {step}\n" for step in steps)
-    + f"````\n\n{check} A number agrees if it is within {ABSOLUTE} plus {RELATIVE:.1%} of the "
-    "recorded value, and a rating or other word must match exactly."
+{% if recorded %}
+`replication verify` compares every result table with those recorded in `book/recorded/{{ recorded.folder.name | safe }}`, and exits non-zero if one has moved.
+A number agrees if it is within {{ recorded.ABSOLUTE | number("g") }} plus {{ recorded.RELATIVE | percent }} of the recorded value, and a rating or other word must match exactly.
+{% else %}
+No results are recorded for these data and settings; `replication verify --record NAME` records them, and `replication verify` then checks a later build.
+{% endif %}
+""",
+    recorded=recorded,
+    **made,
 )
 chapter.verdict(
-    f"**One command rebuilds this book:** `` {made['command']} ``\n\n"
-    + (
-        "`replication verify` then checks it against the recorded results. "
-        if recorded
-        else "There are no recorded results to check it against. "
-    )
-    + (
-        "It ran on a file with the SAR's counts, so its figures can be set against the papers'."
-        if about["kind"] == "sar"
-        else "It did not run on the licensed SAR, so it cannot confirm any figure in either paper."
-    ),
+    """
+**One command rebuilds this book:** `` {{ command | safe }} ``
+
+{{ "`replication verify` then checks it against the recorded results." | safe if recorded else "There are no recorded results to check it against." }}
+{% if data.kind == "sar" %}It ran on a file with the SAR's counts, so its figures can be set against the papers'.
+{% else %}It did not run on the licensed SAR, so it cannot confirm any figure in either paper.
+{% endif %}
+""",
     title="The answer",
+    recorded=recorded,
+    **made,
 )
 
 # %% [markdown]
@@ -87,16 +81,27 @@ chapter.verdict(
 # Each draw derives its own random stream from it, so the results do not depend on the number of workers.
 # `requirements.lock` fixes every library's version.
 
-# %% tags=["narrative"]
-versions = listing(f"{name} {version}" for name, version in made["versions"].items())
-seconds = pd.Series(made["seconds"], dtype=float).sort_values(ascending=False)
-slowest = listing(f"{name} ({time:.0f} s)" for name, time in seconds.head(3).items())
-say(
-    f"This build used seed {made['seed']}, with {versions}.\n\n"
-    f"On {text(made['hardware'])}, its {count(len(seconds), 'analysis notebook')} took "
-    f"{seconds.sum() / 60:.1f} minutes between them, some side by side. The slowest were "
-    f"{text(slowest)}. {{doc}}`/notebooks/speed` gives whole builds' time, memory and disk space."
+# %%
+chapter.page.table(
+    pd.Series(made["versions"]).rename_axis("Software").to_frame("Version"),
+    "versions",
+    "**The software of this build**, which used seed {{ seed | string }}.",
+    fold=True,
+    seed=made["seed"],
 )
+seconds = pd.Series(made["seconds"], dtype=float).sort_values(ascending=False)
+chapter.page.table(
+    seconds.rename_axis("Notebook").to_frame("Seconds"),
+    "seconds",
+    "**The time of each analysis notebook:** {{ minutes | number('.1f') }} minutes in all, some side by side, on {{ hardware }}.",
+    ".0f",
+    fold=True,
+    minutes=seconds.sum() / 60,
+    hardware=made["hardware"],
+)
+
+# %% [markdown]
+# {doc}`/notebooks/speed` gives whole builds' time, memory and disk space.
 
 # %% [markdown]
 # ## Where each exhibit is redone
@@ -105,14 +110,27 @@ say(
 # The chapters of the nine analyses number their figures from `exhibit-1`, in the original's order.
 # {doc}`/notebooks/audit` checks the printed tables themselves.
 
+# %%
+exhibits = pd.read_csv(chapter.checkout / "book/exhibits.csv")
+pages = {name: stamp.path for name, stamp in chapter.results.chapters_read().items()}
+
 # %% tags=["narrative"]
-for paper, rows in pd.read_csv(SOURCES / "book/exhibits.csv").groupby("paper", sort=False):
-    lines = ["| In the paper | What | Notebook | Result file |", "|---|---|---|---|"]
-    for row in rows.itertuples():
-        record = records.get(row.chapter)
-        where = f"{{doc}}`{row.chapter} </{record.path}>`" if record else f"{row.chapter} (not run)"
-        lines.append(f"| {row.item} | {row.what} | {where} | `{row.file}` |")
-    say(f"### {{cite:t}}`{paper}`\n\n" + "\n".join(lines))
+say(
+    """
+{% for paper, rows in exhibits.groupby("paper", sort=False) %}
+### {cite:t}`{{ paper | safe }}`
+
+| In the paper | What | Notebook | Result file |
+|---|---|---|---|
+{% for row in rows.itertuples() %}
+| {{ row.item }} | {{ row.what }} | {% if row.chapter in pages %}{doc}`{{ row.chapter | safe }} </{{ pages[row.chapter] | safe }}>`{% else %}{{ row.chapter }} (not run){% endif %} | `{{ row.file | safe }}` |
+{% endfor %}
+
+{% endfor %}
+""",
+    exhibits=exhibits,
+    pages=pages,
+)
 
 # %% [markdown]
 # ## Where we depart from the papers
