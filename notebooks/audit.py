@@ -122,7 +122,7 @@ astray = [
     (paper, above, score)
     for above, paper in pairwise(table3.study.unique())
     for score in SCORES
-    if outcome(papers[score][paper], means[score][paper], slack=HALF_DIGIT) == "differs"
+    if abs(papers[score][paper] - means[score][paper]) > 2 * HALF_DIGIT
 ]
 widened = pd.DataFrame(
     {

@@ -9,10 +9,20 @@ from replication import published
 
 
 @pytest.fixture(scope="module")
-def audit(run, tmp_path_factory):
+def page(run, tmp_path_factory):
     folder = tmp_path_factory.mktemp("audit")
     replication.standin(500).to_csv(folder / "people.csv", index=False)
-    return run("audit", folder, data=str(folder / "people.csv")).results["audit"].set_index("item")
+    return run("audit", folder, data=str(folder / "people.csv"))
+
+
+@pytest.fixture
+def audit(page):
+    return page.results["audit"].set_index("item")
+
+
+def test_a_score_that_was_never_printed_is_not_called_astray(page):
+    assert page.tables["paper-means"].Paper.tolist() == ["Eade et al (1996)"] * 3
+    assert "Leventhal" not in page.verdict
 
 
 @pytest.mark.parametrize(
