@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from replication import scoring
 from replication.chapters.run import Run
+from replication.estimation.study_tables import table_cio
 from replication.rating.assessment import Assessment, assess
 from replication.rating.findings import Exhibit
 from replication.rating.from_study import study_exhibits
 from replication.reading import provenance
 from replication.scoring.equivalence import RISK_FRACTIONS, Curves, fraction_at
+from replication.scoring.rounding import in_bands
 from replication.scoring.samples import source_samples, take
 from replication.scoring.utility import as_in_2023
 from replication.study import Study, experiment_population
@@ -62,6 +65,21 @@ class Population:
     def score(self, release: Population) -> dict[str, Any]:
         """A release's utility and risk, against these people."""
         return self.run.cached(scoring.score_release, self.people, release.people, self.study)
+
+    def score_in_full(self, release: Population) -> dict[str, Any]:
+        """All that `replication.score` gives, with copying and the sample equivalence."""
+        by_cart = self.run.cached(scoring.cart_copies, self.people, self.study, len(release))
+        scorer = partial(self.run.cached, scoring.score_release)
+        arguments = self.people, release.people, self.study, self.sample_curves(), by_cart
+        return scoring.score_in_full(*arguments, scorer)
+
+    def in_bands(self, release: Population, names: Sequence[str]) -> Population:
+        """A release with these numeric variables cut into twentieths of these people."""
+        cut = {n: in_bands(release.people[n], self.people[n], self.study, 20) for n in names}
+        return self.of(release.people.assign(**cut))
+
+    def table_cio(self, releases: Sequence[Population]) -> pd.DataFrame:
+        return table_cio(self.people, [each.people for each in releases], self.study)
 
     def score_as_in_2023(self, release: Population) -> dict[str, Any]:
         """The same, with the 2023 authors' convention for models, as the samples are scored."""

@@ -1,12 +1,11 @@
 """The 2023 paper's measures of utility and risk, for releases and for samples.
 
-`score` is the public call. Chapters, whose frames are already in shape, use `score_release`,
-the quicker `score_risk`, `score_copying`, and
-`with_equivalence(scores, sample_curves(original, study))`.
+`score` is the public call. Chapters, whose frames are already in shape, use `score_in_full`,
+or the quicker `score_release` and `score_risk`.
 `score_samples` and `summarise` are the Monte Carlo, and `risk_curve` is its closed form.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,8 +18,14 @@ from replication.reading.files import Data
 from replication.reading.people import read_labelled
 from replication.reading.releases import read_releases, unknown_shares
 from replication.scoring.attribution import risk_curve
-from replication.scoring.copying import cart_copies, score_copying
-from replication.scoring.equivalence import sample_curves, with_equivalence
+from replication.scoring.copying import Copies, cart_copies, score_copying
+from replication.scoring.equivalence import (
+    RISK_FRACTIONS,
+    Curves,
+    percent,
+    sample_curves,
+    with_equivalence,
+)
 from replication.scoring.release import joined, score_release, score_risk
 from replication.scoring.samples import score_samples, summarise
 from replication.study import Study
@@ -31,12 +36,15 @@ __all__ = [
     "sample_curves",
     "score",
     "score_copying",
+    "score_in_full",
     "score_release",
     "score_risk",
     "score_samples",
     "summarise",
     "with_equivalence",
 ]
+
+DISGUISED = "The release is called out, and both measures of risk can miss a disguised copy."
 
 
 def score(
@@ -53,16 +61,41 @@ def score(
     stamp = key(people, study, code_key("scoring"))
     folder = user_cache_path("replication")
     curves = cached(folder, "sample-curves", stamp, partial(sample_curves, people, study))
-    by_cart = {
-        rows: cached(
-            folder, f"cart-copies-{rows}", stamp, partial(cart_copies, people, study, rows)
-        )
-        for rows in set(map(len, frames))
+
+    def by_cart(rows: int) -> Copies:
+        draw = partial(cart_copies, people, study, rows)
+        return cached(folder, f"cart-copies-{rows}", stamp, draw)
+
+    return [score_in_full(people, frame, study, curves, by_cart(len(frame))) for frame in frames]
+
+
+def score_in_full(
+    original: pd.DataFrame,
+    release: pd.DataFrame,
+    study: Study,
+    curves: Curves,
+    by_cart: Copies,
+    scorer: Callable[..., dict[str, Any]] = score_release,
+) -> dict[str, Any]:
+    """One result of `score`. A caller that caches `score_release` gives that as `scorer`."""
+    copying = score_copying(original, release, study, by_cart)
+    scores = with_equivalence(joined(scorer(original, release, study), copying), curves)
+    return joined(scores, sample_risk(scores)) | {
+        "unknown_shares": unknown_shares(release, original)
     }
 
-    def scored(frame: pd.DataFrame) -> dict[str, Any]:
-        copying = score_copying(people, frame, study, by_cart[len(frame)])
-        scores = with_equivalence(joined(score_release(people, frame, study), copying), curves)
-        return scores | {"unknown_shares": unknown_shares(frame, people)}
 
-    return [scored(frame) for frame in frames]
+def sample_risk(scores: dict[str, Any]) -> dict[str, Any]:
+    """The sample that is as risky, by TCAP or by copies, whichever is the larger.
+
+    A sample holds its own fraction of the unique records. Off the curve, TCAP counts as the end
+    that it passed.
+    """
+    fields, words = ("sample_risk_fraction", "sample_risk"), scores["risk_equivalent"]
+    if scores["called_out"] or not words:
+        reason = DISGUISED if scores["called_out"] else scores["undefined"]["risk_equivalent"]
+        return dict.fromkeys(fields) | {"undefined": dict.fromkeys(fields, reason)}
+    fraction = scores["risk_fraction"] or RISK_FRACTIONS[0 if words.startswith("below") else -1]
+    if (copied := scores["copied_uniques"] or 0) >= fraction:
+        fraction, words = copied, f"{percent(copied)} (by the unique records copied)"
+    return {"sample_risk_fraction": fraction, "sample_risk": words, "undefined": {}}

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import replication
-from replication.scoring import score_risk
-from replication.scoring.report import sample_risk, score_report
+from replication.scoring import sample_risk, score_risk
+from replication.scoring.report import score_report
 from replication.study import Study
 from replication.study.analyses import Between, ModelSpec
 
@@ -145,4 +145,13 @@ def test_the_share_in_categories_that_the_original_lacks_is_reported(pair):
 )
 def test_the_sample_with_a_releases_risk_is_the_larger_of_two(words, fraction, copied, shown):
     scores = {"risk_equivalent": words, "risk_fraction": fraction, "copied_uniques": copied}
-    assert sample_risk(scores | {"called_out": None}) == shown
+    assert sample_risk(scores | {"called_out": None})["sample_risk"] == shown
+    assert sample_risk(scores | {"called_out": "A copy."})["sample_risk"] is None
+
+
+def test_the_three_lines_under_utility_average_to_it(pair):
+    study = replace(STUDY, models=(ModelSpec("Owning", "owner", ("age",), (1,)),))
+    lines = score_report(replication.score(*pair, study), ["release"]).splitlines()
+    first = next(place for place, line in enumerate(lines) if "Utility" in line)
+    utility, *parts = (float(line.split()[-1]) for line in lines[first : first + 4])
+    assert utility == pytest.approx(sum(parts) / 3, abs=0.001)
