@@ -4,7 +4,6 @@
 #     needs: [outside]
 #     opens: true
 #     reads: [papers/*, own_analyses]
-#     quick: {m: 3}
 # ---
 
 # %% [markdown]
@@ -14,379 +13,352 @@
 # Each result stands beside the book's own methods on the same data: `cart` follows the defaults of synthpop for R, `cart-2020` follows the 2020 paper, and `cart-rates` is this book's synthesiser.
 # Two controls set the scale: `bootstrap` resamples real records, and `independent` destroys every association.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-m = 10  # releases of each method; only the first of ours is scored here
-beside = ["cart-rates", "bootstrap", "independent"]  # scored beside yours and cart's
-listed = 6  # the most findings, and groups, that are listed
-
-# %% tags=["hide-input"]
+# %%
 from pathlib import Path
 
 import pandas as pd
 
-from replication.chapters import Chapter, count, listing, number, say, text
-from replication.estimation.study_tables import MOST_VALUES
-from replication.narration.grid import fate_bars, rating_tally, tally_in_words
-from replication.narration.scores import riskiest_sample, sample_risk
-from replication.rating.severity import FATES, HOLDS, LOST
-from replication.reading.releases import unknown_shares
-from replication.reading.study import SMALLEST_SHOWN
-from replication.scoring import (
-    cart_copies,
-    sample_curves,
-    score_copying,
-    score_release,
-    with_equivalence,
-)
-from replication.scoring.copying import BANDS
-from replication.scoring.equivalence import percent
-from replication.scoring.release import joined
-from replication.scoring.rounding import in_bands
+from replication import FATES, SMALLEST_SHOWN, Chapter, defaults, plots, say, severity_tally
 
-chapter = Chapter("verdict", data, study, synthetic, seed, quick, build)
-people, title_of = chapter.people, chapter.study.title_of
-ratings, findings = chapter.read("ratings"), chapter.read("findings")
-rated = list(ratings.method.unique()) if len(ratings) else []
+# %% tags=["parameters"]
+m = defaults.m  # releases of each method; only the first of ours is scored here
+beside = ["cart-rates", "bootstrap", "independent"]  # scored beside yours and cart's
+listed = 6  # the most findings, and groups, that are listed
 
-yours = [f"{place}: {Path(file).name}" for place, file in enumerate(synthetic, start=1)]
-files = dict(zip(yours, chapter.releases("outside", m), strict=True))
-for method in ["cart", *beside]:  # asking for m reuses the releases that were rated
-    files[method] = chapter.releases(method, m if method in rated else 1)[0]
-
-curves = chapter.cached(sample_curves, people, chapter.study)
-
-
-def scored(file):
-    by_chance = chapter.cached(cart_copies, people, chapter.study, len(file))
-    result = joined(
-        chapter.cached(score_release, people, file, chapter.study),
-        score_copying(people, file, chapter.study, by_chance),
-    )
-    return with_equivalence(result, curves)
-
-
-scores = {name: scored(file) for name, file in files.items()}
-MEASURES = ["copied_uniques", "near_copies", "tcap", "coverage", "utility"]
-overall = pd.DataFrame(scores).T.rename_axis("release")
-overall = overall[[*MEASURES, "utility_equivalent", "risk_equivalent"]]
-overall["risk_equivalent"] = [sample_risk(result) for result in scores.values()]
-overall = overall.astype(dict.fromkeys(MEASURES, float)).round({"tcap": 3})
-
-continuous = [name for name in chapter.study.numeric if people[name].nunique() > MOST_VALUES]
-
-
-def banded(file):
-    return file.assign(
-        **{name: in_bands(file[name], people[name], chapter.study, BANDS) for name in continuous}
-    )
-
-
-if continuous:
-    overall["banded_utility"] = [
-        chapter.cached(score_release, banded(people), banded(file), chapter.study)["utility"]
-        for file in files.values()
-    ]
-
-by_cart = scores["cart"]["copied_uniques"]
-reasons = {name: scores[name]["called_out"] for name in yours}
-overall["called_out"] = pd.Series(reasons).map(bool)
-chapter.save("verdict", overall.reset_index())
-
-
-def span(measure, spec):
-    """The range of a measure over your files."""
-    ends = overall.loc[yours, measure].agg(["min", "max"])
-    return " to ".join(dict.fromkeys(number(end, spec) for end in ends))
-
+# %%
+chapter = Chapter.open("verdict", globals())
+page, original, title_of = chapter.page, chapter.population, chapter.study.title_of
+ratings, findings = chapter.results.read("ratings"), chapter.results.read("findings")
 
 # %% [markdown]
 # ## Findings kept and lost
+#
+# A finding is a conclusion that the original supports, such as one group having a higher rate than another.
+# It *holds* if a release keeps about the same gap, and is *lost* if the gap largely vanishes or is reversed; {doc}`the methods page </notebooks/methods>` has the rule.
+# Whatever `bootstrap` loses is lost to noise.
+# A method that only some chapters ran has fewer findings to keep, so it is left out.
+
+# %%
+FINDING = ["paper", "exhibit", "finding"]
+
+
+def comparable(findings, methods):
+    """The fates in single releases, of those methods that were rated on every finding."""
+    rows = findings[findings.fate.isin(FATES) & findings.method.isin(methods)]
+    rows = rows[rows.imputation == "single"]
+    covered = rows.drop_duplicates([*FINDING, "method"]).method.value_counts()
+    return rows[rows.method.map(covered) == covered.max()]
+
+
+def in_average_release(counted):
+    """How many findings meet each fate, by method."""
+    totals = pd.crosstab(counted.method, counted.fate).reindex(columns=FATES, fill_value=0)
+    return totals.div(counted.groupby("method").release.nunique(), axis=0).astype(float)
+
+
+def worst_first(rows):
+    """A row for each finding: headlines first, then the most often lost, then the least kept."""
+    each = rows.assign(lost=rows.fate == "lost").groupby(FINDING, sort=False)
+    about = dict.fromkeys(["sentence", "analysis", "role", "hidden"], "first")
+    each = each.agg(about | {"lost": "sum", "retention": "mean"})
+    return each.sort_values(["role", "lost", "retention"], ascending=[True, False, True])
+
+
+# %% [markdown]
+# A finding that would reveal small cells is counted with the rest, but never shown.
+
+# %%
+methods = ["outside", "cart", "cart-2020", *beside]
+counted = comparable(findings, methods) if len(findings) else findings
+kept = None
+if len(counted):
+    paper = counted.paper.map(ratings.groupby("paper").paper_title.first()) + ", "
+    counted["analysis"] = paper.mask(counted.paper == "own_analyses", "") + counted.exhibit
+    each = worst_first(counted[counted.method == "outside"])
+    lost = each[each.lost > 0]
+    tally = severity_tally(ratings.assign(both=ratings.paper + ratings.exhibit), "both")
+    kept = {"each": each, "lost": lost, "means": in_average_release(counted).round(1)}
+    kept["tally"] = tally.loc["outside", "single"]
+    losses = lost.loc[~lost.hidden, ["sentence", "analysis", "role", "lost"]]
+    losses = losses.set_axis(["Finding", "Analysis", "Role", "Files that lose it"], axis=1)
+    losses = losses.set_index("Finding")
 
 # %% tags=["narrative"]
-FINDING = ["paper", "exhibit", "finding"]
-counted = findings
-if len(findings):
-    counted = findings[findings.fate.isin(FATES) & (findings.imputation == "single")]
-    counted = counted[counted.method.isin(["outside", "cart", "cart-2020", *beside])]
-    # A method that only some chapters ran has fewer findings to keep, so it is no comparison.
-    covered = counted.drop_duplicates([*FINDING, "method"]).method.value_counts()
-    counted = counted[counted.method.map(covered) == covered.max()]
-
-if counted.empty:
-    kept = (
-        "The original supports no finding in the study's analyses, so none could be tested."
-        if len(ratings)
-        else "The study has no tables or models, so no finding was tested."
-    )
-    say(f"{kept} {{doc}}`/book/guide/study-file` shows how to add analyses and findings.")
-else:
-    mine = counted[counted.method == "outside"]
-    each = mine.assign(lost=mine.fate == LOST).groupby(FINDING, sort=False)
-    each = each.agg(
-        **{name: (name, "first") for name in ("sentence", "role", "hidden")},
-        lost=("lost", "sum"),
-        retention=("retention", "mean"),
-    )
-    per_release = counted.groupby(["method", "release"]).fate.value_counts().unstack(fill_value=0)
-    means = per_release.reindex(columns=FATES, fill_value=0).groupby("method").mean()
-    means = means.map(lambda n: f"{round(n, 1):g}" if n else "none")
-    kept = (
-        f"Of {count(len(each), 'finding')}, {'your average' if yours[1:] else 'your'} release keeps "
-        f"{means[HOLDS]['outside']} and loses {means[LOST]['outside']}"
-        + "; the rest change in emphasis" * (not mine.fate.isin([HOLDS, LOST]).all())
-        + "."
-    )
-    if others := [
-        method for method in ("cart", "cart-2020", "cart-rates") if method in means.index
-    ]:
-        kept += f" For comparison, {listing(f'`{o}` keeps {means[HOLDS][o]}' for o in others)}."
-    losses = each[each.lost > 0]
-    if losses.hidden.any():
-        kept += f" Of the findings lost in any release, {losses.hidden.sum()} would reveal small cells, and cannot be shown."
-    analyses = ratings.assign(analysis=ratings.paper + ratings.exhibit)
-    tally = rating_tally(analyses, "analysis").loc["outside", "single"]
-    kept += f" The analyses are rated {tally_in_words(tally)}."
-
-    details = "/notebooks/summary" if chapter.has("sar1991") else "/notebooks/own_analyses"
-    say(
-        "A finding is a conclusion that the original supports, such as one group having a higher "
-        "rate than another. It *holds* if a release keeps about the same gap, and is *lost* if the "
-        "gap largely vanishes or is reversed; {doc}`the methods page </notebooks/methods>` has the rule. "
-        f"Whatever `bootstrap` loses is lost to noise. {{doc}}`The ratings <{details}>` have the detail."
-    )
-    chapter.figure(
-        fate_bars(counted),
+if kept:
+    page.figure(
+        plots.fate_bars(counted),
         "fates",
-        "**The fate of the findings** in a single release, averaged over each method's releases.",
+        "**The fate of the findings** in a single release, averaged over each method's releases. "
+        "{doc}`The ratings </notebooks/{% if sar %}summary{% else %}own_analyses{% endif %}>` have the detail.",
         "A bar for each method, divided into findings that hold, change in emphasis and are lost.",
+        sar=chapter.has("sar1991"),
     )
-    shown = losses[~losses.hidden].sort_values(
-        ["role", "lost", "retention"], ascending=[True, False, True]
-    )
-    paper_title = ratings.groupby("paper").paper_title.first()
-    items = [
-        f"- {text(row.sentence)} ("
-        + f"{text(paper_title[row.paper])}, " * (row.paper != "own_analyses")
-        + f"{text(row.exhibit)}; {row.role}"
-        + f"; lost in {row.lost} of {len(yours)} releases" * bool(yours[1:])
-        + ".)"
-        for row in shown.reset_index().itertuples()
-    ]
-    if items:
-        say("From your data, an analyst would no longer conclude:\n\n" + "\n".join(items[:listed]))
-    if more := items[listed:]:
-        say(
-            f":::{{dropdown}} {count(len(more), 'more loss', 'more losses')}\n"
-            + "\n".join(more)
-            + "\n:::"
-        )
+    if len(losses):
+        page.table(losses[:listed], "losses", "**What an analyst would no longer conclude.**")
+    if len(losses[listed:]):
+        page.table(losses[listed:], "more-losses", "**The other losses.**", fold=True)
     if each.hidden.any():
         say(
-            f"Some findings would reveal cells of fewer than {SMALLEST_SHOWN} original records, so "
-            f"they are counted but never shown: {each.hidden.sum()} in all, of which your data lose "
-            f"{losses.hidden.sum() or 'none'}{' at least once' * bool(yours[1:] and losses.hidden.any())}."
+            "Findings that would reveal cells of fewer than {{ smallest }} original records are not shown: {{ each.hidden.sum() }} in all.",
+            smallest=SMALLEST_SHOWN,
+            each=each,
         )
+else:
+    say("No finding was tested. {doc}`/book/guide/study-file` shows how to add some.")
 
-# %% tags=["narrative"]
-served = ""
-about = counted[counted.group_size.notna()] if len(counted) else counted
+# %% [markdown]
+# ## The worst-served groups
+#
+# Each finding in a table is filed under the group that it names, or the smaller of two.
+# Groups are ranked by their worst finding: how often it is lost, then how often it fails to hold, then how far its gap moves.
+
+
+# %%
+def worst_served(rows):
+    """Each group's worst finding, worst first."""
+    harm = {"lost": rows.fate == "lost", "failed": rows.fate != "holds"}
+    harm["moved"] = abs(rows.retention - 1)
+    by = [*FINDING, "group", "analysis", "group_size"]
+    ranked = rows.assign(**harm).groupby(by, sort=False)[list(harm)].mean()
+    ranked = ranked.sort_values(list(harm), ascending=False).reset_index(by[len(FINDING) :])
+    return ranked.drop_duplicates("group")
+
+
+# %% [markdown]
+# The table sets the other methods beside yours, on the same findings.
+
+# %%
+failing = []
+about = counted.dropna(subset="group_size") if kept else counted
 if len(about):
     about = about.fillna({"retention": 0})  # the release gave no estimate
-    mine = about[about.method == "outside"]
-    groups = (
-        mine.assign(lost=mine.fate == LOST, failed=mine.fate != HOLDS, gap=abs(mine.retention - 1))
-        .groupby([*FINDING, "group", "group_size"], sort=False)[["lost", "failed", "gap"]]
-        .mean()
-        .sort_values(["lost", "failed", "gap"], ascending=False)
-        .reset_index(["group", "group_size"])
-        .drop_duplicates("group")[:listed]
-    )
-    retained = about.groupby([*FINDING, "method"], sort=False).retention.mean().unstack()
-    table = pd.DataFrame(
-        {
-            "Group": groups.group.str.strip("“”"),
-            "Analysis": [
-                f"{paper_title[paper]}, " * (paper != "own_analyses") + exhibit
-                for paper, exhibit, _ in groups.index
-            ],
-            "Records": groups.group_size.astype(int),
-        }
-    ).join(retained[[name for name in about.method.unique() if name != "independent"]])
-    say(
-        "## The worst-served groups\n\n"
-        "Each finding in a table is filed under the group that it names, or the smaller of two. "
-        + "All that can be shown hold in your data, so these groups are only the least exact."
-        * (not groups.failed.any())
-    )
-    chapter.table(
-        table.rename(columns={"outside": "Yours"}).reset_index(drop=True),
+    groups = worst_served(about[about.method == "outside"])[:listed]
+    failing = groups.group[groups.failed > 0].tolist()
+    retained = about.pivot_table("retention", FINDING, "method", sort=False)
+    retained = retained.drop(columns="independent", errors="ignore")
+    served = pd.DataFrame({"Analysis": groups.analysis, "Records": groups.group_size.astype(int)})
+    served = served.join(retained.rename(columns={"outside": "Yours"}))
+    served.index = groups.group.str.strip("“”").rename("Group")
+    page.table(
+        served,
         "groups",
-        "**How much of the gap survives**, in each group's worst finding. "
-        "100% is the original, and a negative share is a reversal.",
+        "**How much of the gap survives**, in each group's worst finding. 100% is the original, and a negative share is a reversal. "
+        "{% if not failing %}All that can be shown hold in your data, so these groups are only the least exact.{% endif %}",
         ".0%",
+        failing=failing,
     )
-    if groups.failed.any():
-        served = f" The worst-served group is {text(groups.group.iloc[0])}."
+else:
+    say("No finding that can be shown names a group.")
 
 # %% [markdown]
 # ## Risk and utility
+#
+# - **Copied uniques** is the share of the original's unique records that appear in the release at least once. **Near copies** compares numbers in bands, and lets any one variable differ. Any synthesiser matches some by chance, so a file is called out when it is far above `cart`; {doc}`/book/methods/measures` has the rule.
+# - **TCAP** is how often an intruder is right, when every released record with a person's keys has the same value of a target. **Coverage** is the share of people for whom that happens, so a high TCAP matters less if its coverage is low.
+# - **Utility** is the mean agreement of one-way tables, two-way tables and any models, where 1 is the original. It can be high while findings about small groups are lost.
+# - **Sample equivalence** gives the random samples of the real records that have the same risk and the same utility. The risk is that of TCAP or of copied uniques, whichever is the larger, and is not given for a file that is called out. By these measures, a release does better than sampling if the useful sample is the larger.
+#
+# Each file is scored as `replication score` scores it.
 
-# %% tags=["narrative"]
-COLUMNS = {
-    "copied_uniques": "Copied uniques",
-    "near_copies": "Near copies",
-    "tcap": "TCAP",
-    "coverage": "Coverage",
-    "utility": "Utility",
-    "banded_utility": "Utility in bands",
-    "risk_equivalent": "As risky as a sample of",
+# %%
+yours = [f"{place}: {Path(file).name}" for place, file in enumerate(chapter.run.synthetic, 1)]
+files = dict(zip(yours, map(original.of, chapter.releases("outside", m)), strict=True))
+rated = set(ratings.get("method", []))
+for method in ["cart", *beside]:  # asking for m reuses the releases that were rated
+    files[method] = original.of(chapter.releases(method, m if method in rated else 1)[0])
+
+MEASURES = {"copied_uniques": "Copied uniques", "near_copies": "Near copies", "tcap": "TCAP"}
+MEASURES |= {"coverage": "Coverage", "utility": "Utility"}
+scores = pd.DataFrame(map(original.score_in_full, files.values()), list(files))
+scores = scores.astype(dict.fromkeys(MEASURES, float)).round({"tcap": 3})
+
+# %% [markdown]
+# Utility compares exact values, so for a number such as income it rewards copying and penalises smoothing.
+# Where there is such a variable, **utility in bands** first cuts it into twentieths, and is the fairer comparison.
+
+# %%
+MOST_VALUES = 120  # more distinct values than an age has
+continuous = [
+    name for name in chapter.study.numeric if chapter.people[name].nunique() > MOST_VALUES
+]
+if continuous:
+    banded = original.in_bands(original, continuous)
+    scores["banded_utility"] = [
+        banded.score(original.in_bands(file, continuous))["utility"] for file in files.values()
+    ]
+
+mine = scores.loc[yours]
+overall = scores.assign(risk_equivalent=scores.sample_risk, called_out=mine.called_out.notna())
+columns = [*MEASURES, "utility_equivalent", "risk_equivalent", "banded_utility", "called_out"]
+chapter.results.save("verdict", overall.filter(columns).rename_axis("release"))
+
+headings = MEASURES | {"banded_utility": "Utility in bands"}
+headings |= {
+    "sample_risk": "As risky as a sample of",
     "utility_equivalent": "As useful as a sample of",
 }
-chapter.table(
-    overall.filter(list(COLUMNS)).rename(columns=COLUMNS).rename_axis("Release"),
+page.table(
+    scores.filter(list(headings)).rename(columns=headings).rename_axis("Release"),
     "scores",
-    "**Each of your files, above one release of each of our methods.**",
-    {
-        "Copied uniques": ".1%",
-        "Near copies": ".1%",
-        "TCAP": ".3f",
-        "Coverage": ".1%",
-        "Utility": ".3f",
-        "Utility in bands": ".3f",
-    },
+    "**Each of your files, above one release of each of our methods.** A dash means undefined, which is not the same as safe.",
+    dict.fromkeys(["Copied uniques", "Near copies", "Coverage"], ".1%"),
 )
-undefined = {
-    f"{COLUMNS[measure]}: {reason}": None
-    for name in yours
-    for measure, reason in scores[name]["undefined"].items()
-    if measure in MEASURES
-}
-say(
-    """
-- **Copied uniques** is the share of the original's unique records that appear in the release at least once. **Near copies** compares numbers in bands, and lets any one variable differ. Any synthesiser matches some by chance, so a file is called out when it is far above `cart`; {doc}`/book/methods/measures` has the rule.
-- **TCAP** is how often an intruder is right, when every released record with a person's keys has the same value of a target. **Coverage** is the share of people for whom that happens, so a high TCAP matters less if its coverage is low.
-- **Utility** is the mean agreement of one-way tables, two-way tables and any models, where 1 is the original. It can be high while findings about small groups are lost.
-- **Sample equivalence** gives the random samples of the real records that have the same risk and the same utility. The risk is that of TCAP or of copied uniques, whichever is the larger, and is not given for a file that is called out. By these measures, a release does better than sampling if the useful sample is the larger.
-"""
-)
-if continuous:
-    say(
-        f"Utility compares exact values of {listing(text(title_of(name)) for name in continuous)}, "
-        "so it rewards copying them and penalises smoothing. **Utility in bands** first cuts each "
-        "into twentieths, and is the fairer comparison."
-    )
-for name in yours:
-    if unknown := unknown_shares(files[name], people):
-        shares = listing(f"{percent(share)} of {text(title_of(v))}" for v, share in unknown.items())
-        say(
-            f"In {text(name.partition(': ')[2])}, categories that the original lacks make up {shares}."
-        )
-if undefined:
-    say("A dash means undefined, which is not the same as safe. " + " ".join(map(text, undefined)))
 
 # %% tags=["narrative"]
+say(
+    """
+{% for measure, heading in measures.items() %}
+{% for reason in mine.undefined | list | map(attribute=measure) | select("defined") | unique %}
+- {{ heading }} is undefined. {{ reason }}
+{% endfor %}
+{% endfor %}
+{% for file, shares in mine.unknown_shares.items() %}
+{% for name, share in shares.items() %}
+- In file {{ file }}, categories that the original lacks make up {{ share | percent }} of {{ title_of(name) }}.
+{% endfor %}
+{% endfor %}
+""",
+    measures=MEASURES,
+    mine=mine,
+    title_of=title_of,
+)
+
+# %% [markdown]
+# ## Risk by target
+#
+# A mean over the targets can hide one that is exposed.
+# “Guessing” is the score from knowing only the target's distribution, and “Yours” is the mean of your files.
+
+# %%
 targets = pd.DataFrame(
     {"release": "Yours" if name in yours else name} | target
-    for name, result in scores.items()
-    for target in result["targets"]
+    for name, of_file in scores.targets.items()
+    for target in of_file
 )
 if len(targets):
     targets = targets.astype(dict.fromkeys(["tcap", "coverage", "baseline"], float))
-    by_target = targets.groupby(["target", "release"], sort=False)[["tcap", "coverage"]].mean()
-    by_target = by_target.round(3)
-    guess = targets.groupby("target", sort=False).baseline.first().round(2)
-    table = pd.concat(
-        {
-            title_of(target): pd.concat(
-                [by_target.loc[target], pd.DataFrame({"tcap": baseline}, ["Guessing"])]
-            ).rename(columns=COLUMNS)
-            for target, baseline in guess.items()
-        },
-        axis=1,
-    )
-    say("## Risk by target")
-    chapter.table(
-        table,
+    means = targets.groupby(["target", "release"], sort=False)[["tcap", "coverage"]].mean().round(3)
+    chapter.results.save("verdict_targets", means)
+    by_target = {}
+    for target, guess in targets.groupby("target", sort=False).baseline.first().round(2).items():
+        rows = pd.concat([means.loc[target], pd.DataFrame({"tcap": guess}, ["Guessing"])])
+        by_target[title_of(target)] = rows.rename(columns=MEASURES)
+    by_target = pd.concat(by_target, axis=1)
+    formats = {column: ".2f" if "TCAP" in column else ".1%" for column in by_target}
+    page.table(
+        by_target,
         "targets",
-        "**TCAP and its coverage**, for an intruder who knows "
-        f"{'the first three or more of ' * (len(chapter.study.keys) > 3)}"
-        f"{listing(text(title_of(key)) for key in chapter.study.keys)}. “Guessing” is the score from "
-        "knowing only the target's distribution."
-        + " Yours is the mean of your files."
-        * bool(yours[1:]),
-        {column: ".2f" if column[1] == "TCAP" else ".1%" for column in table},
+        "**TCAP and its coverage**, for an intruder who knows {% if keys[3:] %}the first three or more of {% endif %}{{ keys | listing }}.",
+        formats,
+        keys=list(map(title_of, chapter.study.keys)),
     )
-    chapter.save("verdict_targets", by_target.reset_index())
+else:
+    say("The study names no keys or no targets, so no inference was tried.")
+
+# %% [markdown]
+# ## How the answer is reached
+#
+# The answer at the top of this page takes your least favourable file on each count, and names the most exposed target.
+# If any file is called out, or has no measure of risk, no sample stands for the risk of the set.
+
+
+# %%
+def least_favourable(mine):
+    """The sample with the utility of your least useful file, and the risk of your riskiest."""
+    useful, worth = mine.dropna(subset="utility_equivalent"), {"utility": None, "risk": None}
+    if len(useful):
+        worth["utility"] = useful.utility_equivalent[useful.utility.idxmin()]
+    if mine.sample_risk.notna().all():
+        worth["risk"] = mine.sample_risk[mine.sample_risk_fraction.idxmax()]
+    return worth
+
+
+def most_exposed(targets):
+    """The highest TCAP of any target in any of your files, if there are targets to choose from."""
+    if targets.empty or targets.target.nunique() == 1:
+        return None
+    known = targets[targets.release == "Yours"].dropna(subset="tcap")
+    return known.loc[known.tcap.idxmax()] if len(known) else None
+
+
+found = {"called": mine.called_out.dropna(), "worth": least_favourable(mine), "kept": kept}
+found |= {"exposed": most_exposed(targets), "failing": failing}
+found["continuous"] = [title_of(name) for name in continuous]
 
 # %% tags=["narrative"]
-parts = []
-if called := [name for name in yours if reasons[name]]:
-    items = "\n".join(
-        f"- **{text(name.partition(': ')[2])}**: {text(reasons[name])}" for name in called
-    )
-    parts.append(
-        f":::{{admonition}} Called out for copying real records\n:class: danger\n\n{items}\n\n"
-        "Whatever the utility below, find out why before you release "
-        f"{'these files' if called[1:] else 'this file'}.\n:::"
-    )
-    copying = f"{len(called)} of your {count(len(yours), 'file')} {'are' if called[1:] else 'is'} called out above."
-elif by_cart is None:
-    copying = "The original has no unique records, so copying could not be checked."
-else:
-    copying = (
-        f"No file is called out: {span('copied_uniques', '.1%')} of the original's unique records "
-        f"are copied, against {by_cart:.1%} with `cart`. Counting near copies, the figures are "
-        f"{span('near_copies', '.1%')} and {overall.near_copies['cart']:.1%}."
-    )
+chapter.verdict(
+    """
+{% if called | length %}
+:::{admonition} Called out for copying real records
+:class: danger
 
-if overall.tcap[yours].notna().any():
-    risk = (
-        f"An intruder can make a claim about {span('coverage', '.1%')} of people (coverage), and is "
-        f"right {span('tcap', '.0%')} of the time (TCAP). With `cart` the figures are "
-        f"{number(overall.coverage['cart'], '.1%')} and {number(overall.tcap['cart'], '.0%')}."
-    )
-else:
-    risk = f"TCAP is undefined. {scores[yours[0]]['undefined']['tcap']}"
+{% for file, reason in called.items() %}
+- **File {{ file }}.** {{ reason }}
+{% endfor %}
 
+Whatever the utility below, find out why before you release anything.
+:::
+{% endif %}
 
-def equivalent(measure, pick, by):
-    """Your least favourable file's equivalent sample, in words."""
-    known = [name for name in yours if scores[name][f"{measure}_equivalent"]]
-    if not known:
-        return []
-    size = overall.loc[pick(known, key=lambda name: by(scores[name])), f"{measure}_equivalent"]
-    return [f"the {measure} of a sample {'of ' * size[0].isdigit()}{size}"]
-
-
-worth = equivalent("utility", min, lambda result: result["utility"])
-if not called:
-    worth += equivalent("risk", max, riskiest_sample)
-worth = (
-    f"{'At their worst, your files have' if yours[1:] else 'Your file has'} {listing(worth)}."
-    if worth
-    else "The original is too small to give samples to compare with."
+{% if kept %}
+{% set ours = kept.means.loc["outside"] %}
+- **Findings.** Of {{ kept.each | length | count("finding") }}, your {% if mine | length > 1 %}average {% endif %}release keeps {{ ours.holds | number("g") }} and loses {{ ours.lost | number("g") }}{% if ours["changes in emphasis"] %}; the rest change in emphasis{% endif %}.
+{% for name in ["cart", "cart-2020", "cart-rates"] if name in kept.means.index %}
+  {{ "For comparison, " if loop.first else "and " if loop.last else "" }}{{ name | method }} keeps {{ kept.means.holds[name] | number("g") }}{{ "." if loop.last else "," }}
+{% endfor %}
+{% if kept.lost | length and mine | length > 1 %}
+  In all, {{ kept.lost | length | count("finding is", "findings are") }} lost in at least one file.
+{% endif %}
+{% if kept.lost.hidden.any() %}
+  Of those lost, {{ kept.lost.hidden.sum() }} would reveal small cells, and cannot be shown.
+{% endif %}
+  The analyses are rated {{ words.tally(kept.tally) }}.
+{% if failing %}
+  The worst-served group is {{ failing[0] }}.
+{% endif %}
+{% elif rated %}
+- **Findings.** The original supports no finding in the study's analyses, so none could be tested.
+{% else %}
+- **Findings.** The study has no tables or models, so no finding was tested.
+{% endif %}
+{% if called | length %}
+- **Copying.** {{ called | length | count("file is", "files are") }} called out above, of {{ mine | length }}.
+{% elif cart.copied_uniques is known %}
+- **Copying.** No file is called out: {{ words.span(mine.copied_uniques, ".1%") }} of the original's unique records are copied, against {{ cart.copied_uniques | number(".1%") }} with `cart`.
+  Counting near copies, the figures are {{ words.span(mine.near_copies, ".1%") }} and {{ cart.near_copies | number(".1%") }}.
+{% else %}
+- **Copying.** The original has no unique records, so copying could not be checked.
+{% endif %}
+{% if mine.tcap.count() %}
+- **Inference about individuals.** An intruder can make a claim about {{ words.span(mine.coverage, ".1%") }} of people (coverage), and is right {{ words.span(mine.tcap, ".0%") }} of the time (TCAP).
+  With `cart` the figures are {{ cart.coverage | number(".1%") }} and {{ cart.tcap | number(".0%") }}.
+{% if exposed is not none %}
+  For {{ title_of(exposed.target) }}, your TCAP reaches {{ exposed.tcap | number(".0%") }}{% if exposed.baseline is known %}, where guessing gives {{ exposed.baseline | number(".0%") }}{% endif %}.
+{% endif %}
+{% else %}
+- **Inference about individuals.** TCAP is undefined. {{ mine.undefined.iloc[0].tcap }}
+{% endif %}
+- **Sample equivalence.**
+{% if worth.utility %}
+  The sampling fraction with the utility of your {% if mine | length > 1 %}least useful {% endif %}file is {{ worth.utility }}.
+{% else %}
+  The original is too small to give samples of the same utility.
+{% endif %}
+{% if worth.risk %}
+  The fraction with the risk of your {% if mine | length > 1 %}riskiest {% endif %}file is {{ worth.risk }}.
+{% else %}
+  No sample can stand for the risk, {{ "since a file is called out" if called | length else "which could not be measured in full" }}.
+{% endif %}
+{% if continuous %}
+  Utility penalises any smoothing of {{ continuous | listing }}: in bands, your utility is {{ words.span(mine.banded_utility, ".2f") }}, against {{ cart.banded_utility }} with `cart`.
+{% endif %}
+""",
+    mine=mine,
+    cart=scores.loc["cart"],
+    rated=rated,
+    title_of=title_of,
+    **found,
 )
-if continuous:
-    worth += (
-        f" That penalises any smoothing of {listing(text(title_of(name)) for name in continuous)}: "
-        f"in bands, your utility is {span('banded_utility', '.2f')}, against "
-        f"{number(overall.banded_utility['cart'])} with `cart`."
-    )
-parts.append(
-    f"""
-- **Findings.** {kept}{served}
-- **Copying.** {copying}
-- **Inference about individuals.** {risk}
-- **Sample equivalence.** {worth}
-"""
-)
-chapter.verdict("\n".join(parts))
 
 # %% [markdown]
 # ## What this page cannot tell you

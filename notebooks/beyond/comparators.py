@@ -3,7 +3,6 @@
 #   replication:
 #     needs: [analyses]
 #     reads: [papers/*, own_analyses]
-#     quick: {m: 3}
 # ---
 
 # %% [markdown]
@@ -15,236 +14,150 @@
 # Here every method is run on the same records and rated by the same rule, with its risk alongside.
 # Having several methods also lets us ask again whether any number could stand in for the ratings.
 
-# %% tags=["parameters"]
-data = None
-study = None
-synthetic = []
-seed = 1991
-quick = False
-build = "_build"
-m = 10  # releases of each method; only the first is scored here
-
-# %% tags=["hide-input"]
+# %%
 import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
-from matplotlib.ticker import PercentFormatter
 
-from replication.chapters import Chapter, count, listing, number, say, text
-from replication.chapters.chapter import PUBLISHED
-from replication.narration import style
-from replication.narration.grid import rating_tally
-from replication.narration.severity import method_name
-from replication.rating.concordance import FEWEST_CLUSTERS, concordance
-from replication.rating.severity import FATES, HOLDS, RATINGS
-from replication.reading.published import published
-from replication.scoring import score_release
-from replication.synthesis.methods import METHODS
+from replication import (
+    FATES,
+    METHODS,
+    Chapter,
+    concordance,
+    defaults,
+    plots,
+    published,
+    say,
+    severity_tally,
+)
 
-chapter = Chapter("comparators", data, study, synthetic, seed, quick, build)
-ratings, releases, findings = map(chapter.read, ["ratings", "releases", "findings"])
+# %% tags=["parameters"]
+m = defaults.m  # releases of each method; only the first is scored here
 
+# %% [markdown]
 # The papers are the units if the book has them; otherwise the study's own analyses are.
+
+# %%
+chapter = Chapter.open("comparators", globals())
+page, original = chapter.page, chapter.population
+ratings, releases, findings = map(chapter.results.read, ["ratings", "releases", "findings"])
+
 unit, noun, nouns = "exhibit", "analysis", "analyses"
 if chapter.has("sar1991"):
     unit, noun, nouns = "paper", "paper", "papers"
     ratings, releases, findings = (
         rows[rows.paper != "own_analyses"] for rows in (ratings, releases, findings)
     )
-kind = {
-    method: METHODS[method].kind if method in METHODS else "synthesiser"
-    for method in ratings.method.unique()
-}
-synthesisers, comparators = (
-    [method for method in kind if kind[method] == wanted]
-    for wanted in ("synthesiser", "comparator")
-)
+kinds = {name: method.kind for name, method in METHODS.items()} | {"outside": "synthesiser"}
+kind = pd.Series(kinds)[ratings.method.unique()]
 
 # %% [markdown]
 # ## The comparators
 
 # %% tags=["narrative"]
-masking = METHODS["pram+suppression"].maker
-keys = listing(text(chapter.study.title_of(key)) for key in chapter.study.keys)
 say(
-    f"""
-Both methods publish the original records, and alter only the keys, which an intruder is assumed to know{f": {keys}" * bool(chapter.study.keys)}.
+    """
+Both methods publish the original records, and alter only the keys, which an intruder is assumed to know{% if keys %}: {{ keys | listing }}{% endif %}.
 
-- `pram` redraws {masking.redrawn:.0%} of each key's values from that key's own distribution.
-- `suppression` finds each combination of three keys that fewer than {masking.threshold} records hold, and blanks its rarest value.
+- `pram` redraws {{ masking.redrawn | percent }} of each key's values from that key's own distribution.
+- `suppression` finds each combination of three keys that fewer than {{ masking.threshold }} records hold, and blanks its rarest value.
 - `pram+suppression` does the one and then the other.
 
 These settings are ours, not Purdam and Elliot's, and other settings would strike another balance between findings and risk.
-{"This study names no keys, so neither method could be run." * (not chapter.study.keys)}
-"""
+{% if not keys %}This study names no keys, so neither method could be run.{% endif %}
+""",
+    masking=METHODS["pram+suppression"].maker,
+    keys=list(map(chapter.study.title_of, chapter.study.keys)),
 )
 
 # %% [markdown]
-# ## Table 5, with risk
+# ## Table 5
 #
-# We score the first release of each method.
-# *TCAP* is how often an intruder who looks up a person's keys infers the right value of a target, and *coverage* is the share of people about whom there is an inference to make.
-# *Copied uniques* is the share of the original's unique records that appear unchanged.
-# {doc}`/book/methods/measures` defines them.
+# Count each method's ratings, and the share of findings that hold in a single release.
 
 # %%
-MEASURES = ["tcap", "coverage", "copied_uniques", "pmse", "pmse_ratio"]
-firsts = {method: chapter.releases(method, m)[0] for method in kind}
-scored = {
-    method: chapter.cached(score_release, chapter.people, release, chapter.study)
-    for method, release in firsts.items()
-}
-scores = pd.DataFrame(scored).T[MEASURES].astype(float).rename_axis("method")
-
+HELD = "Findings that hold"
 counted = findings[findings.fate.isin(FATES) & (findings.imputation == "single")]
-scores["findings_held"] = (counted.fate == HOLDS).groupby(counted.method).mean()
-tally = rating_tally(ratings, unit)
+held = (counted.fate == "holds").groupby(counted.method).mean().reindex(kind.index)
+tally = severity_tally(ratings, unit).xs("single", level="imputation")
+page.table(
+    tally.assign(**{HELD: held}).rename_axis("Method"),
+    "table5",
+    "**Table 5.** The number of {{ nouns }} with each rating, for single releases.",
+    ".0%",
+    nouns=nouns,
+)
 
 # %% tags=["hide-input"]
-singly = tally.xs("single", level="imputation")
-chapter.save("comparators", singly.rename(columns=str.lower).join(scores).reset_index())
-
-RISKS = {"tcap": "TCAP", "coverage": "Coverage", "copied_uniques": "Copied uniques"}
-HELD = "Findings that hold"
-table5 = singly.join(scores[["findings_held", *RISKS]]).rename(
-    columns=RISKS | {"findings_held": HELD}
-)
-chapter.table(
-    table5.rename_axis("Method"),
-    "table5",
-    f"**Table 5, completed.** The number of {nouns} with each rating, for single releases, "
-    "beside the risk of one release. A dash is a score that these data leave undefined.",
-    {HELD: ".0%", "TCAP": ".3f", "Coverage": ".1%", "Copied uniques": ".1%"},
-)
 if chapter.has("sar1991"):
     printed = published("taub-table5").pivot_table(
         "papers", "method", "severity", "sum", sort=False
     )
-    chapter.table(
-        printed[list(RATINGS)].rename_axis(index="Method", columns=None),
+    page.table(
+        printed[["No effect", "Moderate", "Severe"]].rename_axis(index="Method", columns=None),
         "table5-printed",
         "**Table 5, as published** for the real SAR. Its last three rows rate ten papers, by "
         "judgement and with other settings, so ours can neither confirm nor refute them.",
-        source=PUBLISHED,
+        source="Published figures, not computed from records",
     )
 
-looks = {
-    method: {
-        "marker": {"synthesiser": "o", "control": "X", "comparator": "s"}[kind[method]],
-        "color": style.SERIES.get(method, style.PURPLE),
-    }
-    for method in kind
-}
-for method, marker in zip(comparators, "s^D", strict=False):
-    looks[method] = {"marker": marker, "color": style.INK, "markerfacecolor": "none"}
-for method, marker in zip(synthesisers, "ovP<>", strict=False):
-    looks[method]["marker"] = marker
-axes_of = [
-    risk
-    for risk in ("tcap", "copied_uniques")
-    if scores[[risk, "findings_held"]].notna().all(axis=1).any()
-]
-if axes_of:
-    figure, axes = plt.subplots(
-        1, len(axes_of), figsize=(style.WIDTH, 3.5), sharex=True, squeeze=False
-    )
-    for axis, risk in zip(axes[0], axes_of, strict=True):
-        for method, row in scores.iterrows():
-            axis.plot(row.findings_held, row[risk], ls="", ms=7, label=method, **looks[method])
-        axis.set(xlabel=HELD, ylabel=RISKS[risk], xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
-        axis.xaxis.set_major_formatter(PercentFormatter(1))
-        if risk != "tcap":
-            axis.yaxis.set_major_formatter(PercentFormatter(1))
-        axis.grid()
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
-    chapter.figure(
-        figure,
-        "risk",
-        "**What each method pays for the findings that it keeps.** The bottom right is best. "
-        "`independent` shows the risk of knowing nothing but each variable's distribution, and "
-        "`bootstrap` that of publishing original records.",
-        "Scatter plots of TCAP and of copied uniques against the share of findings that hold, with a mark for each method. The completed Table 5 gives the values.",
-    )
+# %% [markdown]
+# The scores below are those of each method's first release.
+
+# %%
+firsts = [original.of(chapter.releases(method, m)[0]) for method in kind.index]
+scores = pd.DataFrame(map(original.score, firsts), kind.index)
+scores = scores[["tcap", "coverage", "copied_uniques", "pmse", "pmse_ratio"]].astype(float)
+scores = scores.assign(findings_held=held).rename_axis("Method")
+chapter.results.save(
+    "comparators", tally.rename(columns=str.lower).join(scores).rename_axis("method")
+)
+
+# %% [markdown]
+# ## The risk of each method
+#
+# *TCAP* is how often an intruder who looks up a person's keys infers the right value of a target, and *coverage* is the share of people about whom there is an inference to make.
+# The two must be read together: a method can be right less often about more people.
+# *Copied uniques* is the share of the original's unique records that appear unchanged.
+# It understates the exposure of a comparator, because a record with one altered key still holds that person's other answers.
+# {doc}`/book/methods/measures` defines them.
+
+# %%
+RISKS = {"tcap": "TCAP", "coverage": "Coverage", "copied_uniques": "Copied uniques"}
+page.table(
+    scores[["findings_held", *RISKS]].rename(columns=RISKS | {"findings_held": HELD}),
+    "risk",
+    "**What each method pays for the findings that it keeps.** A dash is a score that these data leave undefined.",
+    {HELD: ".0%", "Coverage": ".1%", "Copied uniques": ".1%"},
+)
 
 
-# %% tags=["narrative"]
-def span(methods, measure, spec):
-    """The range of a measure over some methods, in words."""
-    ends = [number(value, spec) for value in scores.loc[methods, measure].agg(["min", "max"])]
-    return " to ".join(dict.fromkeys(ends))
-
-
-def above(measure, methods):
-    """Whether every comparator is above every one of these methods; None if that is unknown."""
-    values = scores.loc[comparators + methods, measure]
-    if not (comparators and methods) or values.isna().any():
+def all_above(these, those):
+    """Whether each of these scores is above each of those; None if that is unknown."""
+    if these.empty or those.empty or these.hasnans or those.hasnans:
         return None
-    return bool(values[comparators].min() > values[methods].max())
+    return bool(these.min() > those.max())
 
 
-ours = [method for method in synthesisers if method != "outside"]
-carts = [method for method in ours if method in ("cart", "cart-2020")]
-for claim, measure, against, spec in [
-    ("keeps more findings than the papers' CART synthesis", "findings_held", carts, ".0%"),
-    (
-        "leaves more unique people's records unchanged than any synthesiser tried",
+masked = scores[kind == "comparator"]
+ours = scores[(kind == "synthesiser") & (kind.index != "outside")]
+carts = ours.filter(["cart", "cart-2020"], axis=0)
+claims = {
+    "keeps more findings than the papers' CART synthesis": ("findings_held", carts),
+    "leaves more unique people's records unchanged than any synthesiser tried": (
         "copied_uniques",
         ours,
-        ".1%",
     ),
-]:
-    holds = above(measure, against)
-    evidence = f"{span(comparators, measure, spec)} against {span(against, measure, spec)}"
-    chapter.conclude(
+}
+trade = {}
+for claim, (measure, rivals) in claims.items():
+    trade[measure] = all_above(masked[measure], rivals[measure])
+    chapter.results.conclude(
         f"Masking the original records, by changing or blanking some values (PRAM and suppression), {claim}.",
-        holds,
-        "not comparable here" if holds is None else evidence,
+        trade[measure],
+        '{{ words.span(these, ".1%") }} against {{ words.span(those, ".1%") }}',
+        these=masked[measure],
+        those=rivals[measure],
     )
-
-if comparators and synthesisers:
-    keeps, copies = above("findings_held", carts), above("copied_uniques", ours)
-    more = "PRAM and suppression keep more findings than the papers' CART"
-    lead = {
-        (True, True): f"{more}, but copy more of the original's unique records.",
-        (True, False): f"{more}, and do not all copy more of the original's unique records.",
-        (
-            False,
-            True,
-        ): "PRAM and suppression copy more unique records than CART, and do not all keep more findings.",
-    }.get((keeps, copies), "These data give no clear ranking of synthesis, PRAM and suppression.")
-    if not carts:
-        lead = "The papers' CART was not run, so the other methods stand side by side."
-    bullets = []
-    for name, methods in [
-        ("PRAM and suppression" if comparators[1:] else method_name(comparators[0]), comparators),
-        *((method_name(s), [s]) for s in synthesisers),
-    ]:
-        parts = [
-            words.format(span(methods, measure, spec))
-            for words, measure, spec in [
-                ("{} of findings hold", "findings_held", ".0%"),
-                ("{} of unique records are copied", "copied_uniques", ".1%"),
-                ("TCAP is {}", "tcap", ".2f"),
-            ]
-            if scores.loc[methods, measure].notna().any()
-        ]
-        bullets.append(f"- With {name}, {listing(parts) if parts else 'nothing can be scored'}.")
-    trade = f"**{lead}**\n\n" + "\n".join(bullets)
-    merits = scores[["findings_held", "tcap", "copied_uniques"]] * [1, -1, -1]
-    for method in synthesisers:
-        beaten = [c for c in comparators if (merits.loc[method] > merits.loc[c]).all()]
-        if beaten:
-            trade += (
-                f"\n\nOn all three counts, {method_name(method)} does better than "
-                f"{listing(map(method_name, beaten))}."
-            )
-else:
-    trade = "**This build does not have both a synthesiser and a comparator to set side by side.**"
-say(
-    "Copied uniques understates the exposure of a comparator, because a record with one altered key "
-    "still holds that person's other answers. "
-    "TCAP must be read with its coverage: a method can be right less often about more people."
-)
 
 # %% [markdown]
 # ## One broad measure
@@ -254,13 +167,14 @@ say(
 # Its *null ratio* divides it by the value expected of a synthesiser with the right model, so such a synthesiser scores about 1.
 # A method that stays closer to the original than a fresh sample would scores less.
 
-# %% tags=["hide-input"]
-chapter.table(
-    scores[["pmse", "pmse_ratio", "findings_held"]]
-    .assign(pmse=1e6 * scores.pmse)
-    .sort_values("pmse_ratio")
-    .set_axis(["pMSE (millionths)", "Null ratio", HELD], axis=1)
-    .rename_axis("Method"),
+# %%
+broad = {
+    "pMSE (millionths)": 1e6 * scores.pmse,
+    "Null ratio": scores.pmse_ratio,
+    HELD: scores.findings_held,
+}
+page.table(
+    pd.DataFrame(broad).sort_values("Null ratio"),
     "pmse",
     "**pMSE of one release**, in order of the null ratio.",
     {"pMSE (millionths)": ",.1f", "Null ratio": ",.2f", HELD: ".0%"},
@@ -279,107 +193,133 @@ chapter.table(
 # The controls are left out, since telling a resample from a shuffle is too easy a test.
 
 # %%
-single = ratings[ratings.imputation == "single"]
-rows = releases[(releases.release == 1) & (releases.method.map(kind) != "control")]
-rows = rows.merge(single[["paper", "exhibit", "method", "kind"]])
-rows["analysis"] = rows.paper + rows.exhibit
-rows["pmse_ratio"] = -rows.method.map(scores.pmse_ratio)  # so that higher is better
-is_table = rows.kind.isin(["percentages", "counts", "index"])
-
 QUESTIONS = {"Which analysis?": "method", "Which method?": "analysis"}
 SCORES = {"ROE": "roe", "CIO": "cio_raab", "pMSE ratio": "pmse_ratio"}
-results = {
-    (question, family, name): concordance(part, score, cluster=unit, within=within)
-    for question, within in QUESTIONS.items()
-    for family, part in {"tables": rows[is_table], "regressions": rows[~is_table]}.items()
-    for name, score in SCORES.items()
-    if (family, name) != ("regressions", "ROE") and (within, name) != ("method", "pMSE ratio")
-}
+
+
+def agreement(rows, cluster):
+    """Each score's concordance with the ratings, for each question and family of exhibits."""
+    is_table = rows.kind.isin(["percentages", "counts", "index"])
+    return {
+        (question, family, name): concordance(part, score, cluster, within)
+        for question, within in QUESTIONS.items()
+        for family, part in {"tables": rows[is_table], "regressions": rows[~is_table]}.items()
+        for name, score in SCORES.items()
+        if (family, name) != ("regressions", "ROE") and (within, name) != ("method", "pMSE ratio")
+    }
+
+
+rows = releases[(releases.release == 1) & (releases.method.map(kind) != "control")]
+rows = rows.merge(ratings[["paper", "exhibit", "kind"]].drop_duplicates())
+rows["analysis"] = rows.paper + rows.exhibit
+rows["pmse_ratio"] = -rows.method.map(scores.pmse_ratio)  # so that higher is better
+results = agreement(rows, unit)
+
+keys = pd.MultiIndex.from_tuples(results, names=["question", "exhibits", "score"])
+found = pd.DataFrame(results.values(), keys).reset_index()
+found["reading"] = [result.reading for result in results.values()]
+chapter.results.save("prediction", found)
 
 # %% tags=["hide-input"]
-found = pd.DataFrame(
-    [(*key, *result, result.reading) for key, result in results.items()],
-    columns=[
-        "question",
-        "exhibits",
-        "score",
-        "share",
-        "low",
-        "high",
-        "pairs",
-        "clusters",
-        "reading",
-    ],
-)
-chapter.save("prediction", found)
 if found.pairs.any():
-    figure, axes = plt.subplots(2, 1, figsize=(style.WIDTH, 3.9), sharex=True, height_ratios=[3, 5])
+    size, blue = (plots.style.WIDTH, 3.9), plots.style.BLUE
+    figure, axes = plt.subplots(2, 1, figsize=size, sharex=True, height_ratios=[3, 5])
     for axis, (question, part) in zip(axes, found.groupby("question", sort=False), strict=True):
-        y = np.arange(len(part))
-        axis.axvline(50, color=style.GREY, linestyle=":")
-        axis.hlines(y, 100 * part.low, 100 * part.high, color=style.BLUE)
-        fills = np.where(part.low.notna(), style.BLUE, "white")
-        axis.scatter(100 * part.share, y, c=fills, edgecolors=style.BLUE, zorder=3, clip_on=False)
+        y, fills = range(len(part)), part.low.notna().map({True: blue, False: "white"})
+        axis.axvline(50, color=plots.style.GREY, linestyle=":")
+        axis.hlines(y, 100 * part.low, 100 * part.high, color=blue)
+        axis.scatter(100 * part.share, y, c=fills, edgecolors=blue, zorder=3, clip_on=False)
         axis.set_yticks(y, part.exhibits.str.capitalize() + ": " + part.score)
         for place, row in enumerate(part.itertuples()):
-            words = f"{count(row.pairs, 'pair')}, {count(row.clusters, noun, nouns)}"
-            axis.text(104, place, words if row.pairs else "no pairs", va="center", size=8.5)
+            axis.text(
+                104, place, f"pairs: {row.pairs:,}, {nouns}: {row.clusters}", va="center", size=8.5
+            )
         axis.set(title=question, xlim=(-2, 102), ylim=(len(part) - 0.5, -0.5))
         axis.tick_params(axis="y", length=0)
     axis.set_xlabel("Pairs in which the better score has the milder rating (%)")
-    chapter.figure(
+    page.figure(
         figure,
         "prediction",
-        f"**How often each score agrees with the ratings.** Lines are 95% intervals, from leaving "
-        f"out one {noun} at a time. A hollow mark has no interval: it rests on fewer than "
-        f"{FEWEST_CLUSTERS} {nouns}, or on pairs that vary too little to give one.",
+        "**How often each score agrees with the ratings.** Lines are 95% intervals, from leaving out one {{ noun }} at a time. "
+        "A hollow mark has no interval: it rests on fewer than three {{ nouns }}, or on pairs that vary too little to give one.",
         "The share of pairs that each score puts in the right order, against a line at one half.",
+        noun=noun,
+        nouns=nouns,
     )
+
+# %% [markdown]
+# A score predicts the ratings only if its whole interval is above one half.
+# The authors' two guesses concern the first question.
+
+
+# %%
+def predicts(result):
+    """True or False if the interval is all on one side of a half, and otherwise None."""
+    return True if result.low > 0.5 else False if result.high < 0.5 else None
+
+
+GUESSES = {
+    "How close the estimates are (ROE) predicts which tables keep their conclusions after synthesis or masking.": (
+        "tables",
+        "ROE",
+    ),
+    "How far the confidence intervals overlap (CIO) predicts which regressions keep their conclusions after synthesis or masking.": (
+        "regressions",
+        "CIO",
+    ),
+}
+for claim, (family, name) in GUESSES.items():
+    result = results["Which analysis?", family, name]
+    evidence = "For {{ family }}, {{ name }} is right in {{ words.concordance(result) }}."
+    say(evidence, family=family, name=name, result=result)
+    chapter.results.conclude(
+        claim, predicts(result), "right in {{ words.concordance(result) }}", result=result
+    )
+
+found["predicts"] = [predicts(result) is True for result in results.values()]
+found["perfect"] = found.share == 1
 
 # %% tags=["narrative"]
-lines = []
-for family, name, in_words in [
-    ("tables", "ROE", "How close the estimates are"),
-    ("regressions", "CIO", "How far the confidence intervals overlap"),
-]:
-    result = results["Which analysis?", family, name]
-    holds = True if result.low > 0.5 else False if result.high < 0.5 else None
-    chapter.conclude(
-        f"{in_words} ({name}) predicts which {family} keep their conclusions after synthesis or masking.",
-        holds,
-        f"right in {result}" if result.pairs else str(result),
-    )
-    lines.append(f"For {family}, {name} is right in {result}.")
-say("The authors' two guesses concern the first question. " + " ".join(lines))
-
-
-def answer(question):
-    """Which scores beat a coin, for tables and for regressions."""
-    parts = {}
-    for family, part in found[found.question == question].groupby("exhibits", sort=False):
-        winners = part[part.low > 0.5]
-        good = [f"{row.score} ({row.share:.0%} of pairs)" for row in winners.itertuples()]
-        if good:
-            words = f"{listing(good)} {'beat' if good[1:] else 'beats'} chance"
-        elif part.low.notna().any():
-            words = "no score can be shown to beat chance"
-        else:
-            words = "there is too little to judge"
-        perfect = part.score[part.share == 1]
-        if len(perfect):
-            words += f" ({listing(perfect)} ordered every pair correctly, which gives no interval)"
-        parts.setdefault(words, []).append(family)
-    return " ".join(f"For {listing(families)}, {words}." for words, families in parts.items())
-
-
 chapter.verdict(
-    f"""
-{trade}
+    """
+{% if trade.findings_held and trade.copied_uniques %}
+**PRAM and suppression keep more findings than the papers' CART, but copy more of the original's unique records.**
+{% elif trade.findings_held and trade.copied_uniques is false %}
+**PRAM and suppression keep more findings than the papers' CART, and do not all copy more unique records than every synthesiser.**
+{% elif trade.findings_held is false and trade.copied_uniques %}
+**PRAM and suppression copy more unique records than CART, and do not all keep more findings.**
+{% else %}
+**This build gives no clear ranking of the papers' CART, PRAM and suppression.**
+{% endif %}
+{% if trade.findings_held is not none and trade.copied_uniques is not none %}
+With masking, {{ words.span(masked.findings_held, ".0%") }} of findings hold and {{ words.span(masked.copied_uniques, ".1%") }} of unique records are copied; with the papers' CART, {{ words.span(carts.findings_held, ".0%") }} and {{ words.span(carts.copied_uniques, ".1%") }}.
+{% endif %}
 
-*Does a score tell which analysis to trust?* {answer("Which analysis?")}
+{% for question, asked in found.groupby("question", sort=False) %}
+*Does a score tell {{ "which analysis to trust" if loop.first else "which method to use" }}?*
+{% for family, part in asked.groupby("exhibits", sort=False) %}
+{% if part.predicts.any() %}
+For {{ family }}, chance is beaten by {% filter listing %}
+{% for row in part[part.predicts].itertuples() %}
+{{ row.score }} ({{ row.share | number(".0%") }} of pairs)
+{% endfor %}
+{% endfilter %}.
+{% elif part.low.count() %}
+For {{ family }}, no score can be shown to beat chance.
+{% else %}
+For {{ family }}, there is too little to judge.
+{% endif %}
+{% if part.perfect.any() %}
+({{ part.score[part.perfect] | listing }} ordered every pair correctly, which gives no interval.)
+{% endif %}
+{% endfor %}
 
-*Does it tell which method to use?* {answer("Which method?")}
-"""
+{% endfor %}
+""",
+    trade=trade,
+    masked=masked,
+    carts=carts,
+    found=found,
 )
 
 # %% [markdown]
