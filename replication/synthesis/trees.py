@@ -7,8 +7,7 @@ import numpy as np
 
 from replication.synthesis import kernels
 from replication.synthesis.columns import Column
-from replication.synthesis.kernels import Levels, Scratch, Tree
-from replication.synthesis.patterns import Training, patterns_of
+from replication.synthesis.kernels import Levels, Patterns, Scratch, Tree
 
 
 class Leaves(NamedTuple):
@@ -29,17 +28,9 @@ def levels_of(columns: Sequence[Column], codes_as_numbers: bool = False) -> Leve
     )
 
 
-def fit(
-    training: Training,
-    levels: Levels,
-    step: int,
-    column: Column,
-    min_leaf: int,
-    cp: float | None,
-    weights: np.ndarray | None = None,
-) -> Tree:
+def fit(data: Patterns, levels: Levels, column: Column, min_leaf: int, cp: float | None) -> Tree:
     """The tree of one step on those before it. With no `cp` it is not pruned."""
-    data = patterns_of(training, step, column.gated, weights)
+    step = data.predictors.shape[1]
     size, patterns, cells = int(data.weight.sum()), len(data.weight), levels.starts[step]
     classes = 1 if column.numeric else len(column.values)
     most_nodes = 2 * min(patterns, size // min_leaf) + 1
@@ -76,6 +67,16 @@ def descend(tree: Tree, codes: np.ndarray, index: np.ndarray) -> Leaves:
     side = np.zeros(np.iinfo(codes.dtype).max + 1, np.uint8)
     reached = kernels.descend(tree, codes, index, np.empty_like(index), side, leaves, _stack())
     return Leaves(*leaves[:reached].T.copy())
+
+
+def leaf_of(tree: Tree, codes: np.ndarray) -> np.ndarray:
+    """The leaf of each record, with the leaves numbered from 0."""
+    index = np.arange(codes.shape[1], dtype=np.uint32)
+    nodes, starts, ends = descend(tree, codes, index)
+    numbers = np.cumsum(tree.nodes[:, kernels.CHILD] == 0, dtype=np.uint32)
+    leaf = np.empty_like(index)
+    leaf[index] = np.repeat(numbers[nodes] - 1, ends - starts)
+    return leaf
 
 
 def _stack() -> np.ndarray:

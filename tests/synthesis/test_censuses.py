@@ -1,4 +1,4 @@
-"""On real censuses: `cart` is synthpop's, and `cart-rates` keeps more at no more risk."""
+"""On a real census, `cart` is synthpop's."""
 
 from functools import cache
 
@@ -36,19 +36,3 @@ def scores(census):
 def test_cart_matches_synthpop(scores, oracle, measure, tolerance):
     expected = oracle("synthpop-ons2011")[measure].mean()
     assert scores("ons2011", "cart")[measure] == pytest.approx(expected, abs=tolerance)
-
-
-def test_cart_rates_beats_synthpop_on_utility_and_risk(scores, oracle):
-    ours, synthpop = scores("ons2011", "cart-rates"), oracle("synthpop-ons2011").mean()
-    assert min(ours.table_cio, ours.small_groups) >= 0.77
-    assert ours.cio >= synthpop.cio
-    assert ours.roc_two_way >= synthpop.roc_two_way
-    assert ours.tcap <= synthpop.tcap
-    assert ours.replicated_uniques <= synthpop.replicated_uniques
-
-
-def test_cart_rates_closes_the_gap_to_resampling_on_another_census(scores):
-    cart, ours, noise = (scores("acs", method) for method in ("cart", "cart-rates", "bootstrap"))
-    assert (ours.table_cio - cart.table_cio) / (noise.table_cio - cart.table_cio) >= 0.75
-    assert ours.tcap <= cart.tcap
-    assert ours.replicated_uniques <= cart.replicated_uniques

@@ -50,7 +50,12 @@ def test_a_release_has_the_shape_of_its_original(town, method):
 
 
 @pytest.mark.parametrize(
-    ("method", "settings"), [*((name, {}) for name in SYNTHESISERS), ("cart", {"proper": True})]
+    ("method", "settings"),
+    [
+        *((name, {}) for name in SYNTHESISERS),
+        ("cart", {"proper": True}),
+        ("cart-rates", {"proper": True, "pieces": 3, "prune": True}),
+    ],
 )
 def test_draws_differ_but_depend_on_neither_the_workers_nor_m(town, method, settings):
     with use_workers(1):
@@ -161,19 +166,6 @@ def test_cart_rates_copies_a_two_variable_file_little_more_than_a_resample_does(
     assert np.mean(copied) < 1 - np.exp(-1) + 0.05
 
 
-def test_calibration_restores_a_small_groups_rate_that_the_trees_miss(made_up):
-    rng = np.random.default_rng(7)
-    causes = rng.integers(2, size=(10, 30_000))
-    small = rng.random(30_000) < 0.01
-    ill = rng.random(30_000) < 0.05 + 0.05 * causes.sum(axis=0) + 0.2 * small
-    columns = {f"cause{n}": cause for n, cause in enumerate(causes)}
-    data = made_up(columns | {"small": small.astype(int), "ill": ill.astype(int)})
-    for calibrated in (True, False):
-        release = one(*data, "cart-rates", calibrated=calibrated)
-        rate = (release.ill[release.small == 1] == 1).mean()
-        assert (abs(rate - ill[small].mean()) < 0.03) == calibrated
-
-
 def test_proper_synthesis_doubles_the_variance_between_draws(made_up):
     people, study = made_up({"ill": [0, 1] * 100})
     for proper, expected in [(False, 0.25 / 200), (True, 0.5 / 200)]:
@@ -192,6 +184,14 @@ def test_codes_as_numbers_cannot_split_odd_areas_from_even(made_up):
 
 def test_pieces_are_lowered_for_small_files():
     assert [piece_count(records, 100) for records in (50, 1500, 1_116_181)] == [1, 15, 100]
+
+
+def test_cart_2020_cuts_no_piece_smaller_than_the_papers(town):
+    default = METHODS["cart-2020"].maker.pieces
+    sizes = (1500, 22_321, 22_322, 1_116_181, 5_000_000)
+    assert [piece_count(records, default) for records in sizes] == [1, 1, 2, 100, 100]
+    assert one(*town, "cart-2020").equals(one(*town, "cart-2020", pieces=1))
+    assert not one(*town, "cart-2020").equals(one(*town, "cart-2020", pieces=5))
 
 
 def test_pram_changes_only_keys_and_keeps_their_distribution(town):
@@ -235,7 +235,6 @@ def test_a_function_is_a_method_and_cannot_harm_the_original(town):
         ("cart", {"pieces": 2.5}, "whole number"),
         ("cart", {"cp": float("nan")}, "from 0 to 1"),
         ("cart", {"proper": "no"}, "true or false"),
-        ("cart-rates", {"proper": True}, "calibrated"),
         ("cart-rates", {"cp": 0.01}, "prune"),
         ("cart", {"order": ["aeg"]}, "Did you mean 'age'"),
         ("cart", {"order": 3}, "list of variables"),

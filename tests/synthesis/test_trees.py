@@ -8,14 +8,15 @@ import pytest
 from replication.synthesis import trees
 from replication.synthesis.columns import to_codes
 from replication.synthesis.kernels import CHILD, FIRST, SIZE
-from replication.synthesis.patterns import arrange
+from replication.synthesis.patterns import arrange, patterns_of
 
 
 def grown(people, study, order, cp, min_leaf=5):
     """The last variable's tree, and its original values in each leaf."""
     codes, columns = to_codes(people, study, order)
     levels, last = trees.levels_of(columns), columns[-1]
-    tree = trees.fit(arrange(codes, levels), levels, len(columns) - 1, last, min_leaf, cp)
+    data = patterns_of(arrange(codes, levels), len(columns) - 1, last.gated, None)
+    tree = trees.fit(data, levels, last, min_leaf, cp)
     index = np.arange(len(people), dtype=np.uint32)
     leaves = zip(*trees.descend(tree, codes, index), strict=True)
     return tree, {node: codes[-1, index[low:high]] for node, low, high in leaves}, last
