@@ -8,10 +8,12 @@ from pathlib import Path
 import pandas as pd
 from measure import RESULTS
 
+HOME = Path(__file__).resolve().parent / ".peers"
+
 
 def peer_python(name: str, *packages: str) -> Path:
     """A peer pins its own dependencies, so it gets an environment of its own."""
-    home = Path(__file__).parent / ".peers" / name
+    home = HOME / name
     python = home / "bin" / "python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", home], check=True)
