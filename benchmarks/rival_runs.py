@@ -26,8 +26,8 @@ TORCH = "torch==2.13.0"
 RIVALS = {
     "ARF": ("arfpy==0.1.1", "pandas<3"),
     "synthpop-py": ("synthpop-py==0.1.3",),
-    "MST": ("dpmm==0.1.9",),
     "TabularARGN": ("mostlyai-engine==2.7.3", TORCH),
+    "MST": ("dpmm==0.1.9",),
     "CTGAN": ("sdv==2.0.0", TORCH),
 }
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
