@@ -81,8 +81,8 @@ def ctgan() -> Make:
         torch.manual_seed(seed)
         types = {n: {"sdtype": "numerical" if n in numeric else "categorical"} for n in people}
         model = CTGANSynthesizer(Metadata.load_from_dict({"tables": {"table": {"columns": types}}}))
-        model.fit(people)
-        return model.sample(len(people))
+        model.fit({"table": people})
+        return model.sample(len(people))["table"]
 
     return make
 

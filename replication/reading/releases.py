@@ -46,6 +46,12 @@ def read_releases(
     return aligned
 
 
+def read_holdout(holdout: Data, original: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """Real people from outside the original, put into its categories as a release is."""
+    with naming(holdout, "The holdout"):
+        return _aligned(holdout, original, study)
+
+
 def unknown_shares(release: pd.DataFrame, original: pd.DataFrame) -> dict[str, float]:
     """The share of the release in categories that the original lacks, for variables with any."""
     shares = {}

@@ -59,6 +59,16 @@ def roundings(
         yield release.assign(**dict(zip(options, columns, strict=True)))
 
 
+def at_nearest(values: pd.Series, real: pd.Series, study: Study) -> pd.Series:
+    """Each number becomes the nearest real one. Blanks and missing codes stay as they are."""
+    missing = study.missing.get(str(real.name), ())
+    known = np.unique(real[~real.isin(missing)].dropna())
+    if not len(known):
+        return values
+    nearest = known[np.searchsorted(known[:-1] + np.diff(known) / 2, values)]
+    return values.where(values.isna() | values.isin(missing), nearest)
+
+
 def in_bands(values: pd.Series, original: pd.Series, study: Study, bands: int) -> pd.Series:
     """Each number becomes the median of its band. The bands hold equal shares of the original."""
     known = original[is_present(original, study)]
