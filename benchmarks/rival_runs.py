@@ -3,7 +3,7 @@
     python benchmarks/rival_runs.py FOLDER_OF_CENSUS_FILES
 
 Each runs with its defaults, on one thread, in an environment of its own. This takes hours, so every
-finished release is kept under `.peers/releases`, and a second run makes only those that are missing.
+finished release is kept under `.peers/releases`, and a second run makes only the missing ones.
 """
 
 import argparse

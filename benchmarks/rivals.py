@@ -31,11 +31,12 @@ from threadpoolctl import threadpool_limits
 
 import replication
 from replication.reading.releases import read_releases
-from replication.reading.study import Study
 from replication.scoring.splits import score_row, split
+from replication.study import Study
 from replication.synthesis.methods import METHODS, releases
 from replication.workers import use_workers
 
+SEEDS = range(10)
 SYNTHESISERS = {
     "cart": ("cart", {}),
     "cart, unpruned": ("cart", {"prune": False}),
@@ -44,6 +45,7 @@ SYNTHESISERS = {
 CONTROLS = {name: (name, {}) for name in ("bootstrap", "independent")}
 OURS = SYNTHESISERS | CONTROLS | {name: (name, {}) for name in ("pram", "suppression")}
 
+NIST_SEEDS = range(5)
 NIST_ROWS = slice(41_989, 69_242)
 NIST_NUMERIC = ("AGEP", "DENSITY", "PINCP", "POVPIP", "PWGTP", "WGTP")
 NOT_IN_EVERY_RELEASE = ("DENSITY", "INDP", "PWGTP", "WGTP")
@@ -52,13 +54,13 @@ NIST_CREDIT = "Release from NIST's Collaborative Research Cycle."
 Row = dict[str, Any]
 
 
-def census_rows(folder: Path, seeds: int) -> Iterator[Row]:
+def census_rows(folder: Path) -> Iterator[Row]:
     for census in CENSUSES:
         study = replication.load_study(census)
         people = replication.read(folder / f"{census}.csv.gz", study)
         for name in OURS:
             ours(name, people[:2_000], study, 0)
-        for seed in range(seeds):
+        for seed in SEEDS:
             original, holdout, reference = split(people, seed)
             made = [ours(name, original, study, seed) for name in OURS]
             for about, source in [*made, *theirs(home_of(census, seed, original))]:
@@ -68,7 +70,7 @@ def census_rows(folder: Path, seeds: int) -> Iterator[Row]:
             print(f"Scored {census}, seed {seed}", flush=True)
 
 
-def nist_rows(folder: Path, nist: Path, seeds: int) -> Iterator[Row]:
+def nist_rows(folder: Path, nist: Path) -> Iterator[Row]:
     records = pd.read_csv(folder / "acs.csv.gz", dtype=str, na_filter=False)[NIST_ROWS]
     modelled = with_columns([*records])
     scored = with_columns([name for name in records if name not in NOT_IN_EVERY_RELEASE])
@@ -79,10 +81,9 @@ def nist_rows(folder: Path, nist: Path, seeds: int) -> Iterator[Row]:
         size = {"records": len(frame), "columns": len(frame.columns.intersection(records.columns))}
         return {"data": "acs, 2019"} | about | size | score_row(original, None, release, scored)
 
-    for name, seed in product(SYNTHESISERS | CONTROLS, range(seeds)):
+    for name, seed in product(SYNTHESISERS | CONTROLS, NIST_SEEDS):
         about, frame = ours(name, people, modelled, seed)
-        del about["cpu_seconds"]
-        yield row({"seed": seed} | about | {"algorithm": None, "epsilon": None}, frame)
+        yield row({"seed": seed} | about | dict.fromkeys(("algorithm", "epsilon", "credit")), frame)
     for entry in pd.read_csv(nist / "index.csv").itertuples():
         frame = pd.read_csv(nist / f"{entry.release}.csv.gz", dtype=str, na_filter=False)
         about = {"method": entry.release, "kind": "rival", "maker": entry.library}
@@ -125,10 +126,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, help="holds ons2011.csv.gz and acs.csv.gz")
     parser.add_argument("--nist", type=Path, help="holds NIST's releases and index.csv")
-    parser.add_argument("--seeds", type=int, default=10, help="for each built-in method")
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
     with use_workers(1), threadpool_limits(1):
-        save("rivals", census_rows(arguments.folder, arguments.seeds))
+        save("rivals", census_rows(arguments.folder))
         if arguments.nist:
-            save("nist", nist_rows(arguments.folder, arguments.nist, arguments.seeds))
+            save("nist", nist_rows(arguments.folder, arguments.nist))

@@ -68,11 +68,11 @@ def _synthesise(
         print(path)
 
 
-def _score(original: Path, releases: list[Path], study: str, as_json: bool) -> None:
+def _score(releases: list[Path], as_json: bool, **options: Any) -> None:
     from replication.scoring.report import score_report
 
     releases = _expanded(releases)
-    scores = replication.score(original, releases, study)
+    scores = replication.score(releases=releases, **options)
     if as_json:
         print(json.dumps(scores, indent=1, allow_nan=False))
     else:
@@ -158,6 +158,7 @@ def _parser() -> argparse.ArgumentParser:
     add("original", metavar="ORIGINAL", type=Path, help="the original records")
     add("releases", metavar="RELEASE", type=Path, nargs="+", help="synthetic or sampled copies")
     add("--study", required=True, metavar="S", help=study)
+    add("--holdout", type=Path, metavar="FILE", help="real people who are not in the original")
     add("--json", dest="as_json", action="store_true", help="print every measure, as JSON")
 
     add = command("init", _init, "draft a study file for your data")

@@ -48,6 +48,11 @@ def test_synthesise_then_score(capsys):
     assert copy["cio"] is None
 
 
+def test_score_refuses_the_original_as_its_own_holdout(capsys):
+    assert run("score people.csv people.csv --study study.toml --holdout people.csv") == 1
+    assert "only people who are not in the original" in capsys.readouterr().err
+
+
 def test_the_plain_report_gives_reasons_and_denominators(capsys):
     assert run("score people.csv people.csv --study study.toml") == 0
     report = capsys.readouterr().out

@@ -3,6 +3,7 @@
 `score` is the public call. Chapters, whose frames are already in shape, use `score_in_full`,
 or the quicker `score_release` and `score_risk`.
 `score_samples` and `summarise` are the Monte Carlo, and `risk_curve` is its closed form.
+Methods are compared by `score_row`, on the parts of a population that `split` gives.
 """
 
 from collections.abc import Callable, Iterable
@@ -16,7 +17,7 @@ from platformdirs import user_cache_path
 from replication.cache import cached, code_key, key
 from replication.reading.files import Data
 from replication.reading.people import read_labelled
-from replication.reading.releases import read_releases, unknown_shares
+from replication.reading.releases import read_holdout, read_releases, unknown_shares
 from replication.scoring.attribution import risk_curve
 from replication.scoring.copying import Copies, cart_copies, score_copying
 from replication.scoring.equivalence import (
@@ -26,8 +27,10 @@ from replication.scoring.equivalence import (
     sample_curves,
     with_equivalence,
 )
+from replication.scoring.holdout import check_holdout, score_holdout
 from replication.scoring.release import joined, score_release, score_risk
 from replication.scoring.samples import score_samples, summarise
+from replication.scoring.splits import score_row, split
 from replication.study import Study
 
 __all__ = [
@@ -39,7 +42,9 @@ __all__ = [
     "score_in_full",
     "score_release",
     "score_risk",
+    "score_row",
     "score_samples",
+    "split",
     "summarise",
     "with_equivalence",
 ]
@@ -48,16 +53,23 @@ DISGUISED = "The release is called out, and both measures of risk can miss a dis
 
 
 def score(
-    original: Data, releases: Data | Iterable[Data], study: str | Path | Study
+    original: Data,
+    releases: Data | Iterable[Data],
+    study: str | Path | Study,
+    holdout: Data | None = None,
 ) -> list[dict[str, Any]]:
     """Score each release, a file or a frame, against the original.
 
+    A `holdout`, of real people who are not in the original, adds the tests of membership.
     Each result is ready for JSON. An undefined score is None, with its reason under `undefined`.
     The original's sample curves and `cart`'s counts of copies, which hold no records, are kept in
     the user's cache folder.
     """
     people, study = read_labelled(original, study)
     frames = read_releases(releases, people, study)
+    others = None if holdout is None else read_holdout(holdout, people, study)
+    if others is not None:
+        check_holdout(people, others, frames, study)
     stamp = key(people, study, code_key("scoring"))
     folder = user_cache_path("replication")
     curves = cached(folder, "sample-curves", stamp, partial(sample_curves, people, study))
@@ -66,7 +78,13 @@ def score(
         draw = partial(cart_copies, people, study, rows)
         return cached(folder, f"cart-copies-{rows}", stamp, draw)
 
-    return [score_in_full(people, frame, study, curves, by_cart(len(frame))) for frame in frames]
+    def scorer(people: pd.DataFrame, frame: pd.DataFrame, study: Study) -> dict[str, Any]:
+        scores = score_release(people, frame, study)
+        if others is None:
+            return scores
+        return joined(scores, score_holdout(people, others, frame, study))
+
+    return [score_in_full(people, f, study, curves, by_cart(len(f)), scorer) for f in frames]
 
 
 def score_in_full(

@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from replication.reading.study import Study
-from replication.scoring.cells import stack
+from replication.scoring.counting import stack
 from replication.scoring.rounding import at_nearest
 from replication.scoring.tables import blocks
+from replication.study import Study
 
 BANDS, MOST_UNBANDED = 8, 10
 MOST_LEVELS = 50

@@ -12,13 +12,14 @@ from numba import njit
 from scipy.stats import rankdata
 
 from replication.errors import InputError
-from replication.reading.study import SMALLEST_SHOWN, Study
+from replication.estimation.combinations import combine
 from replication.scoring.attribution import plan_attacks
-from replication.scoring.cells import Rows, Stack, combine, stack
 from replication.scoring.copying import BANDS, FINE_BANDS, SEED, STANDARD_ERRORS
-from replication.scoring.rounding import at_nearest, between_steps, in_bands, roundings
+from replication.scoring.counting import Rows, Stack, stack
+from replication.scoring.rounding import Rounded, at_nearest, between_steps, in_bands, roundings
 from replication.scoring.tables import blocks
 from replication.scoring.utility import explained
+from replication.study import SMALLEST_SHOWN, Study
 
 FEWEST_RECORDS = 200
 TABLE_PROBES, RECORD_PROBES = 20_000, 2_500
@@ -40,8 +41,8 @@ def score_holdout(
 
     `reference` is what the intruder knows of the population. By default it is half the holdout.
     """
-    variables = list(dict.fromkeys(study.keys + study.targets))
-    rounded = roundings(release, between_steps(original, release, study), variables)
+    between = between_steps(original, release, study)
+    rounded = roundings(release, between, study.keys + study.targets)
     excess = np.fmax.reduce([_tcap_excess([original, holdout, r], study) for r in rounded])
 
     # Files are often sorted, and only their first records are used.
@@ -50,7 +51,7 @@ def score_holdout(
         others, reference = others[::2], others[1::2]
     frames = [members[:TABLE_PROBES], others[:TABLE_PROBES], reference, release]
     rows = _rows(frames)
-    tests = [(_by_tables(v, *rows), _by_record(v, *rows)) for v in _views(frames, study)]
+    tests = [(_by_tables(v, *rows), _by_record(v, *rows)) for v in _views(frames, between, study)]
     tables, record = np.max(tests, axis=0)
     inside, outside = (min(len(frame), RECORD_PROBES) for frame in (members, others))
     scores = {
@@ -110,15 +111,19 @@ def _tcap_excess(frames: Sequence[pd.DataFrame], study: Study) -> float:
     return (inside - outside).mean() if counted.any() else np.nan
 
 
-def _views(frames: Sequence[pd.DataFrame], study: Study) -> Iterator[Stack]:
-    """Numbers at the nearest real value and then, since noise would hide a copy, in bands.
+def _views(
+    frames: Sequence[pd.DataFrame], between: dict[str, Rounded], study: Study
+) -> Iterator[Stack]:
+    """Numbers at real values and then, since noise would hide a copy, in bands.
 
     Members and outsiders set the values and the bands together, so that neither is favoured.
     """
     real = {name: pd.concat([frame[name] for frame in frames[:-1]]) for name in study.numeric}
-    release = frames[-1].assign(**{n: at_nearest(frames[-1][n], real[n], study) for n in real})
-    yield stack([*frames[:-1], release], study.variables)
-    if fine := [name for name in real if real[name].nunique() > FINE_BANDS]:
+    fine = [name for name in real if real[name].nunique() > FINE_BANDS]
+    for rounded in roundings(frames[-1], between, [name for name in real if name not in fine]):
+        release = rounded.assign(**{n: at_nearest(rounded[n], real[n], study) for n in real})
+        yield stack([*frames[:-1], release], study.variables)
+    if fine:
         banded = [
             frame.assign(**{name: in_bands(frame[name], real[name], study, BANDS) for name in fine})
             for frame in frames

@@ -25,6 +25,13 @@ MEASURES = {
     "near_copies": "Near copies of unique records",
     "near_copies_by_cart": "  by CART",
 }
+HOLDOUT = {
+    "tcap_excess": "TCAP excess over the holdout",
+    "membership_auc": "Membership AUC (0.5 is chance)",
+    "membership_auc_tables": "  by two-way tables",
+    "membership_auc_record": "  by the nearest record",
+    "membership_auc_error": "  standard error",
+}
 SAMPLES = {
     "utility_equivalent": "A sample with this utility",
     "sample_risk": "A sample with this risk",
@@ -48,6 +55,7 @@ def _lines(scores: Mapping[str, Any]) -> Iterator[str]:
                 yield f"{_line('  ' + model['name'], model, 'cio')} {model['lost'] or ''}".rstrip()
         if measure == "coverage":
             yield from (_line(f"  TCAP of {t['target']}", t, "tcap") for t in scores["targets"])
+    yield from (_line(words, scores, name) for name, words in HOLDOUT.items() if name in scores)
     yield from (f"{words:<34} {scores[size]}" for size, words in SAMPLES.items() if scores[size])
     for attack in scores["attacks"]:
         right = f"{attack['tcap_numerator']:,} right of {attack['tcap_denominator']:,}"

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from replication.reading.study import Study
 from replication.scoring.accuracy import exact_cells, holding
 from replication.scoring.copying import copies
 from replication.scoring.holdout import score_holdout
 from replication.scoring.release import score_release
+from replication.study import Study
 
 SIZE = 20_000
 ACCURACY = ("utility", "pmse_ratio")

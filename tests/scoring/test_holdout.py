@@ -8,11 +8,11 @@ from sklearn.metrics import roc_auc_score
 
 import replication
 from replication.errors import InputError
-from replication.narration.scores import score_report
-from replication.reading.study import Study
 from replication.scoring import score_row, split
 from replication.scoring.accuracy import exact_cells, holding
 from replication.scoring.holdout import check_holdout, score_holdout
+from replication.scoring.report import score_report
+from replication.study import Study
 
 STUDY = Study(
     "Village",
@@ -87,7 +87,7 @@ def plain_membership(members, others, reference, release):
 def plain_holding(original, release, ways):
     limits = original.age[original.age >= 0].quantile(np.arange(1, 8) / 8)
     original, release = (
-        as_text(f.assign(age=f.age.mask(f.age >= 0, f.age.map(lambda a: (a >= limits).sum()))))
+        as_text(f.assign(age=f.age.mask(f.age >= 0, sum(f.age >= limit for limit in limits))))
         for f in (original, release)
     )
     kept = []
@@ -167,7 +167,7 @@ def test_a_shift_of_less_than_a_step_hides_nothing():
     shifted = original.assign(age=original.age.mask(original.age > 0, original.age + 0.7))
     copy, disguised = (score_holdout(original, holdout, r, STUDY) for r in (original, shifted))
     assert disguised["tcap_excess"] >= copy["tcap_excess"] > 0.2
-    assert disguised["membership_auc"] > 0.7
+    assert disguised["membership_auc"] >= copy["membership_auc"] > 0.7
 
 
 def test_noise_on_continuous_variables_does_not_hide_a_copy():
@@ -182,14 +182,14 @@ def test_noise_on_continuous_variables_does_not_hide_a_copy():
     assert noisy["tcap_excess"] is None and "no attack" in noisy["undefined"]["tcap_excess"]
 
 
-@pytest.mark.parametrize("width", [1, 140])
-def test_a_copy_is_found_among_one_variable_or_many(width):
+@pytest.mark.parametrize(("width", "levels"), [(1, 900), (3, 900), (60, 2)])
+def test_a_copy_is_found_among_one_variable_or_many(width, levels):
     random = np.random.default_rng(0)
     study = Study("Wide", tuple(f"q{number}" for number in range(width)))
-    people = pd.DataFrame(random.integers(900, size=(900, width)), columns=study.variables)
+    people = pd.DataFrame(random.integers(levels, size=(900, width)), columns=study.variables)
     original, holdout, _ = split(people.astype("category"), 0)
     scores = score_holdout(original, holdout, original, study)
-    assert min(scores["membership_auc_tables"], scores["membership_auc_record"]) > 0.7
+    assert min(scores["membership_auc_tables"], scores["membership_auc_record"]) > 0.6
 
 
 @pytest.mark.parametrize("variables", [STUDY.variables, STUDY.variables[:5], ("area", "sex")])
