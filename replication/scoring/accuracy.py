@@ -73,7 +73,7 @@ def _coarse(frame: pd.DataFrame, original: pd.DataFrame, study: Study) -> pd.Dat
 def _ranked(codes: np.ndarray, size: int) -> tuple[np.ndarray, int]:
     """Levels from the original's commonest down. The last takes all that are too rare to use."""
     counts = np.bincount(codes[:size], minlength=int(codes.max()) + 1)
-    used = min(np.count_nonzero(counts >= SMALLEST_CELL), MOST_LEVELS)
+    used = min(int(np.sum(counts >= SMALLEST_CELL)), MOST_LEVELS)
     ranks = np.argsort(-counts, kind="stable").argsort()
     return np.minimum(ranks, used)[codes], used + 1
 
