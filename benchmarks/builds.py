@@ -1,6 +1,6 @@
 """Time whole builds. "Cold" is an empty output folder and no compiled kernels.
 
-python benchmarks/builds.py FOLDER_OF_CENSUS_FILES FOLDER_TO_BUILD_IN
+python benchmarks/builds.py FOLDER_TO_BUILD_IN
 """
 
 import os
@@ -18,7 +18,7 @@ from replication.chapters.store import SOURCES
 PAPER = SOURCES / "notebooks" / "papers" / "champion_1996.py"
 
 
-def timings(censuses: Path, scratch: Path) -> Iterator[dict]:
+def timings(scratch: Path) -> Iterator[dict]:
     def build(task: str, out: str, *options: object, kernels: str = "") -> dict:
         environment = os.environ | {"NUMBA_CACHE_DIR": str(scratch / "kernels" / (kernels or out))}
         command = [COMMAND, "build", "--out", scratch / out, *options]
@@ -37,8 +37,7 @@ def timings(censuses: Path, scratch: Path) -> Iterator[dict]:
     yield build("Quick book, cold", "quick", "--quick")
     yield build("Quick book, kernels compiled", "quick-again", "--quick", kernels="quick")
     for study in ("ons2011", "acs"):
-        data = censuses / f"{study}.csv.gz"
-        yield build(f"Book on {study}, cold", study, "--data", data, "--study", study)
+        yield build(f"Book on {study}, cold", study, "--study", study)
 
 
 def machine() -> dict[str, object]:
@@ -52,9 +51,9 @@ def machine() -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[2]).resolve()
+    folder = Path(sys.argv[1]).resolve()
     folder.mkdir(parents=True)
-    table = pd.DataFrame(timings(Path(sys.argv[1]).resolve(), folder))
+    table = pd.DataFrame(timings(folder))
     table.to_csv(RESULTS / "builds.csv", index=False)
     pd.DataFrame([machine()]).to_csv(RESULTS / "machine.csv", index=False)
     print(table.to_string(index=False))

@@ -1,10 +1,9 @@
 """Time each command and Python call, on a small file, two real censuses and the stand-in.
 
-python benchmarks/interfaces.py FOLDER_OF_CENSUS_FILES
+python benchmarks/interfaces.py
 """
 
 import os
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -16,9 +15,9 @@ from measure import COMMAND, RESULTS, measure
 import replication
 
 
-def timings(censuses: Path, scratch: Path) -> Iterator[dict]:
+def timings(scratch: Path) -> Iterator[dict]:
     yield {"task": "--help", "data": "none", "command": measure([COMMAND, "--help"])["seconds"]}
-    files = {name: (censuses / f"{name}.csv.gz", name) for name in ("ons2011", "acs")}
+    files = {name: (replication.census(name), name) for name in ("ons2011", "acs")}
     for name, rows in {"stand-in, 5,000": 5_000, "stand-in, 1,116,181": 1_116_181}.items():
         files[name] = scratch / f"{rows}.csv", "sar1991"
         command = measure([COMMAND, "standin", "--rows", rows, "--out", files[name][0]])
@@ -60,6 +59,6 @@ def seconds(function: object, *arguments: object) -> float:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CACHE_HOME"] = folder
-        table = pd.DataFrame(timings(Path(sys.argv[1]), Path(folder)))
+        table = pd.DataFrame(timings(Path(folder)))
     table.to_csv(RESULTS / "interfaces.csv", index=False)
     print(table.to_string(index=False))

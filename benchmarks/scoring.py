@@ -1,6 +1,6 @@
 """CPU seconds to score one sample, averaged over the 22 fractions, beside two peers.
 
-python benchmarks/scoring.py FOLDER_OF_CENSUS_FILES
+python benchmarks/scoring.py
 
 The plain pandas and statsmodels version computes every measure. SynthGauge's TCAP has our numerator
 over another denominator, so it does the same work. SDMetrics has none of these measures: its CAP
@@ -91,7 +91,7 @@ if __name__ == "__main__":
     sar, ons = replication.load_study("sar1991"), replication.load_study("ons2011")
     populations = {
         "stand-in, West Midlands": experiment_population(replication.standin(), sar),
-        "ons2011": (replication.read(Path(sys.argv[1]) / "ons2011.csv.gz", ons), ons),
+        "ons2011": (replication.read(replication.census("ons2011"), ons), ons),
     }
     with use_workers(jobs=1), threadpool_limits(1):
         rows = [row for name, pair in populations.items() for row in timings(name, *pair)]

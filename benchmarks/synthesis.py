@@ -1,13 +1,12 @@
 """Time synthesis beside synthpop-py, from a frame in memory to frames in memory.
 
-    python benchmarks/synthesis.py FOLDER_OF_CENSUS_FILES
+    python benchmarks/synthesis.py
 
 Times are wall seconds with every core allowed, imports and compilation left out. Each side uses its
 default CART, and fits once however many releases it draws. Ours is the median of five runs; the
 peer, which takes minutes, runs once.
 """
 
-import argparse
 import json
 import subprocess
 from collections.abc import Callable
@@ -29,11 +28,11 @@ PEER = "synthpop-py==0.1.3"
 DRAWS = {"one release": 1, "ten releases": 10}
 
 
-def main(folder: Path) -> None:
+def main() -> None:
     python, rows = peer_python("synthpop", PEER), []
     for name in ("ons2011", "acs"):
         study = replication.load_study(name)
-        people = replication.read(folder / f"{name}.csv.gz", study)
+        people = replication.read(replication.census(name), study)
         theirs = peer_seconds(python, people, study)
         for method in ("cart", "cart-rates"):
             draw_all(people, study, method, 1)
@@ -74,6 +73,4 @@ def peer_seconds(python: Path, people: pd.DataFrame, study: Study) -> list[float
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="holds ons2011.csv.gz and acs.csv.gz")
-    main(parser.parse_args().folder)
+    main()

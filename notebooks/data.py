@@ -325,17 +325,19 @@ if chapter.simulated:
 # ```
 #
 # **The 2011 Census teaching file** for England and Wales is [published by the Office for National Statistics](https://www.ons.gov.uk/census/2011census/2011censusdata/censusmicrodata/microdatateachingfile) under the Open Government Licence, which allows reuse with credit.
-# The results recorded with this book use a random fifth of it, so the whole file will give different numbers.
+# A random fifth of it comes with the package, and made the recorded results.
+# The whole file loads as it is downloaded, and will give different numbers.
 #
 # ```shell
+# replication build --study ons2011
 # replication build --data rft-teaching-file.zip --study ons2011
 # ```
 #
 # **The American Community Survey excerpts** for 2018 and 2019 come from the [SDNist project](https://github.com/usnistgov/SDNist) of the National Institute of Standards and Technology, which allows reuse with its notice and an acknowledgement.
-# Put the records of both years in one CSV file, under one header.
+# Both years come with the package, in one file.
 #
 # ```shell
-# replication build --data acs.csv --study acs
+# replication build --study acs
 # ```
 #
 # **Any other file** needs a short study file: see {doc}`/book/guide/own-data`.

@@ -35,6 +35,7 @@ from .rating.severity import Thresholds as Thresholds
 from .rating.severity import fates as fates
 from .rating.severity import mean_severity as mean_severity
 from .rating.severity import rate_findings as rate_findings
+from .reading.censuses import census as census
 from .reading.people import read as read
 from .reading.published import published as published
 from .reading.starter import starter as starter

@@ -139,7 +139,7 @@ def _parser() -> argparse.ArgumentParser:
     many: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
 
     build = add = command("build", _build, "run the notebooks and build the book")
-    add("--data", metavar="FILE", help="the original records (default: the simulated stand-in)")
+    add("--data", metavar="FILE", help="the original records (default: a built-in study's own)")
     add("--study", metavar="NAME_OR_FILE", help=f"{study} (default: sar1991)")
     add("--synthetic", metavar="FILE", help="rate these draws of one outside method too", **many)
     add("--quick", action="store_true", help="the same path, with fewer draws and samples")

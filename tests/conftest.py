@@ -1,6 +1,3 @@
-"""Real census records, read in place. They are not part of the project, so tests may skip."""
-
-import os
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +6,6 @@ import pytest
 import replication
 
 ROOT = Path(__file__).parents[1]
-MICRODATA = Path(os.environ.get("REPLICATION_MICRODATA", ROOT.parent / "shared" / "data"))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -22,27 +18,14 @@ def private_user_cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def census_file():
-    def find(name):
-        path = MICRODATA / f"{name}.csv.gz"
-        if not path.exists():
-            pytest.skip(
-                f"needs the census file {path.name}: set REPLICATION_MICRODATA to its folder"
-            )
-        return path
-
-    return find
-
-
-@pytest.fixture(scope="session")
-def census(census_file):
+def census():
     """census("acs") gives (people, study)."""
     loaded = {}
 
     def load(name):
         if name not in loaded:
             study = replication.load_study(name)
-            loaded[name] = replication.read(census_file(name), study), study
+            loaded[name] = replication.read(replication.census(name), study), study
         return loaded[name]
 
     return load

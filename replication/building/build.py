@@ -37,7 +37,8 @@ def build(
 ) -> Path:
     """Run the chapters that are not up to date, render the book, and return its front page.
 
-    With no `data`, the book is built on the simulated stand-in. `root` holds the book's sources.
+    With no `data`, the book is built on the census that comes with a built-in `study`, or else on
+    the simulated stand-in. `root` holds the book's sources.
     """
     out = Path(out).resolve()
     notebooks = sources(root)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from replication.cache import cached, code_key, entry, key
 from replication.errors import InputError
+from replication.reading.censuses import SHIPPED
 from replication.reading.people import read_labelled
 from replication.reading.provenance import SIMULATED, Provenance, file_hash, identify
 from replication.reading.releases import read_releases
@@ -49,12 +50,12 @@ class Run:
         home: Path,
         hashes: Mapping[str, str] | None = None,
     ) -> None:
-        self.data, self.study = Path(data) if data else None, study
+        self.data, self.study = Path(data) if data else SHIPPED.get(str(study)), study
         self.synthetic = [Path(path) for path in synthetic]
         self.seed, self.quick, self.build, self.home = seed, quick, build, home
         self._study, self._rows = load_study(study or DEFAULT_STUDY), QUICK_ROWS if quick else None
         if not self.data and self._study.layout != load_study(DEFAULT_STUDY).layout:
-            raise InputError("This study needs --data: the stand-in is only in the SAR's layout.")
+            raise InputError("This study needs --data: only built-in studies come with records.")
         files = filter(None, [self.data, *self.synthetic])
         self.hashes = hashes or {str(path): file_hash(path) for path in files}
         self.data_hash = self.hashes.get(str(self.data), SIMULATED.sha256)

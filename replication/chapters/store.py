@@ -12,6 +12,7 @@ from typing import Any
 
 from replication.cache import NUMERICAL_LIBRARIES, PACKAGE
 from replication.chapters.run import Run
+from replication.reading.censuses import SHIPPED
 
 SOURCES = PACKAGE / "_book" if (PACKAGE / "_book").exists() else PACKAGE.parent
 """Holds `book`, `notebooks` and the two YAML files: inside an installed wheel, or the checkout."""
@@ -87,7 +88,8 @@ def manifest(run: Run, stamps: dict[str, Stamp]) -> dict[str, Any]:
 def command(run: Run, settings: dict[str, Any], only: str | None = None) -> str:
     """The command that repeats a build, or one chapter of it in the same folder."""
     words = ["replication", "build"]
-    words += ["--data", _shown(run.data)] if run.data else []
+    if run.data and run.data != SHIPPED.get(str(run.study)):
+        words += ["--data", _shown(run.data)]
     words += ["--study", _shown(Path(run.study))] if run.study else []
     words += ["--synthetic", *map(_shown, run.synthetic)] if run.synthetic else []
     words += ["--seed", str(run.seed), *["--quick"] * run.quick]

@@ -12,9 +12,10 @@ from filelock import FileLock
 
 import replication
 from replication.chapters.run import Run
-from replication.chapters.store import command
+from replication.chapters.store import command, manifest
 from replication.cli import main
 from replication.errors import BuildError, InputError
+from replication.reading.study_file import BUILT_IN
 
 
 def snapshot(out):
@@ -152,6 +153,29 @@ def test_a_mistake_stops_the_build_with_its_cause(toy, changes, message):
     with pytest.raises(InputError, match=message):
         toy.build(**changes)
     assert not (toy.out / "html").exists()
+
+
+@pytest.mark.parametrize("name", ["acs", "ons2011"])
+def test_a_built_in_study_runs_on_its_census_and_finds_its_recording(tmp_path, name):
+    run = Run(None, name, [], 1991, False, tmp_path, tmp_path)
+    made = manifest(run, {})
+    assert made["command"] == f"replication build --study {name} --seed 1991"
+    assert made["data"]["kind"] == "open"
+    assert replication.recordings()[name].matches(made)
+
+
+def test_a_copy_of_a_built_in_study_gets_no_census(toy, monkeypatch):
+    monkeypatch.chdir(toy.root)
+    for copy in ("acs.toml", "acs"):
+        (toy.root / copy).write_bytes((BUILT_IN / "acs.toml").read_bytes())
+        with pytest.raises(InputError, match="needs --data"):
+            toy.build(data=None, study=copy)
+
+
+def test_data_that_is_given_replaces_the_census(toy):
+    run = Run(toy.data, "acs", [], 1991, False, toy.out, toy.out)
+    assert run.data == toy.data
+    assert "--data people.csv --study acs" in command(run, {})
 
 
 def test_a_folder_that_is_not_ours_is_refused(toy):

@@ -12,6 +12,7 @@ from pandas.testing import assert_frame_equal
 
 from replication import InputError, load_study, read
 from replication.reading import delimited, limits
+from replication.reading.censuses import SHIPPED
 from replication.reading.people import add_derived, read_labelled
 from replication.study import Study
 from replication.study.analyses import TableSpec
@@ -322,16 +323,16 @@ def test_a_folder_with_two_suitable_files_asks_which(saved):
 
 
 @pytest.mark.parametrize("name", ["acs", "ons2011"])
-def test_real_files_agree_with_plain_pandas(census, census_file, name):
+def test_real_files_agree_with_plain_pandas(census, name):
     people, study = census(name)
-    plain = pd.read_csv(census_file(name), dtype=str, na_filter=False)
+    plain = pd.read_csv(SHIPPED[name], dtype=str, na_filter=False)
     for variable in study.columns:
         ours = people[variable].astype(int) if variable in study.numeric else people[variable]
         assert ours.astype("category").map(str).astype(str).equals(plain[variable])
 
 
-def test_the_teaching_files_zip_loads_as_it_comes(tmp_path, census, census_file):
-    records = gzip.decompress(census_file("ons2011").read_bytes())
+def test_the_teaching_files_zip_loads_as_it_comes(tmp_path, census):
+    records = gzip.decompress(SHIPPED["ons2011"].read_bytes())
     with zipfile.ZipFile(tmp_path / "rft-teaching-file.zip", "w") as archive:
         archive.writestr("User guide.pdf", b"%PDF-\xff")
         archive.writestr("Variable list.pdf", b"%PDF-\xff")

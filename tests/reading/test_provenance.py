@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from replication import load_study, read, standin
+from replication.reading.censuses import SHIPPED
 from replication.reading.provenance import SIMULATED, counts, file_hash, identify
 from replication.reading.writing import write
 
@@ -23,12 +24,10 @@ def _without_unused(column):
 
 
 @pytest.mark.parametrize("name", ["acs", "ons2011"])
-def test_open_files_are_known_by_hash_and_one_change_protects_them(
-    census, census_file, saved, name
-):
-    found = identify(file_hash(census_file(name)), *census(name))
+def test_open_files_are_known_by_hash_and_one_change_protects_them(census, saved, name):
+    found = identify(file_hash(SHIPPED[name]), *census(name))
     assert (found.kind, found.protected, bool(found.credit)) == ("open", False, True)
-    changed = gzip.decompress(census_file(name).read_bytes()).replace(b",1,", b",2,", 1)
+    changed = gzip.decompress(SHIPPED[name].read_bytes()).replace(b",1,", b",2,", 1)
     found = identify(file_hash(saved(changed, "private.csv")), *census(name))
     assert (found.kind, found.protected) == ("own", True)
     assert "private" not in found.name

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from replication import InputError, load_study, read, starter
+from replication.reading.censuses import SHIPPED
 
 
 def survey(rows, seed=0):
@@ -49,11 +50,11 @@ def test_a_first_record_is_never_printed_as_a_header(saved, columns):
         starter(saved(survey(50).loc[:, columns].to_csv(index=False, header=False)))
 
 
-def test_the_starter_finds_the_quantities_of_a_real_census(census_file, saved):
-    study = load_study(saved(starter(census_file("acs")), "study.toml"))
+def test_the_starter_finds_the_quantities_of_a_real_census(saved):
+    study = load_study(saved(starter(SHIPPED["acs"]), "study.toml"))
     assert {*study.numeric} == {"AGEP", "DENSITY", "PINCP", "POVPIP"}
     assert not {"PWGTP", "WGTP"} & {*study.variables}
-    people = read(census_file("acs"), study)
+    people = read(SHIPPED["acs"], study)
     assert people.PINCP.isna().equals(people.AGEP < 15)
 
 
