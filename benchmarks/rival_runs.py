@@ -1,6 +1,6 @@
 """Have other synthesisers make their releases, which `rivals.py` then scores.
 
-    python benchmarks/rival_runs.py FOLDER_OF_CENSUS_FILES
+    python benchmarks/rival_runs.py
 
 Each runs with its defaults, on one thread, in an environment of its own. This takes hours, so every
 finished release is kept under `.peers/releases`, and a second run makes only the missing ones.
@@ -34,11 +34,11 @@ THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_M
 SETTINGS = dict.fromkeys([*THREADS, "HF_HUB_OFFLINE", "DO_NOT_TRACK"], "1")
 
 
-def main(folder: Path, rivals: list[str]) -> None:
+def main(rivals: list[str]) -> None:
     failed = []
     for seed, rival, census in product(SEEDS, rivals, CENSUSES):
         study = replication.load_study(census)
-        original = split(replication.read(folder / f"{census}.csv.gz", study), seed).original
+        original = split(replication.read(replication.census(census), study), seed).original
         home = home_of(census, seed, original)
         if not (home / f"{rival}.json").exists():
             print(f"Running {rival} on {census}, seed {seed}", flush=True)
@@ -77,7 +77,6 @@ def python_of(rival: str) -> Path:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="holds ons2011.csv.gz and acs.csv.gz")
     parser.add_argument("--only", nargs="+", choices=RIVALS, default=list(RIVALS))
     arguments = parser.parse_args()
-    main(arguments.folder, arguments.only)
+    main(arguments.only)

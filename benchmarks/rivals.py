@@ -1,6 +1,6 @@
 """Score the rivals' releases, and NIST's, beside those of the built-in methods.
 
-    python benchmarks/rivals.py FOLDER_OF_CENSUS_FILES --nist FOLDER_OF_NIST_RELEASES
+    python benchmarks/rivals.py --nist FOLDER_OF_NIST_RELEASES
 
 `rivals.csv` has every release that `rival_runs.py` has finished, scored as it came, and ours on the
 same splits. Our synthesisers' releases are those that `synthesise` gives a user. Times are CPU
@@ -54,10 +54,10 @@ NIST_CREDIT = "Release from NIST's Collaborative Research Cycle."
 Row = dict[str, Any]
 
 
-def census_rows(folder: Path) -> Iterator[Row]:
+def census_rows() -> Iterator[Row]:
     for census in CENSUSES:
         study = replication.load_study(census)
-        people = replication.read(folder / f"{census}.csv.gz", study)
+        people = replication.read(replication.census(census), study)
         for name in OURS:
             ours(name, people[:2_000], study, 0)
         for seed in SEEDS:
@@ -70,8 +70,8 @@ def census_rows(folder: Path) -> Iterator[Row]:
             print(f"Scored {census}, seed {seed}", flush=True)
 
 
-def nist_rows(folder: Path, nist: Path) -> Iterator[Row]:
-    records = pd.read_csv(folder / "acs.csv.gz", dtype=str, na_filter=False)[NIST_ROWS]
+def nist_rows(nist: Path) -> Iterator[Row]:
+    records = pd.read_csv(replication.census("acs"), dtype=str, na_filter=False)[NIST_ROWS]
     modelled = with_columns([*records])
     scored = with_columns([name for name in records if name not in NOT_IN_EVERY_RELEASE])
     people, original = replication.read(records, modelled), replication.read(records, scored)
@@ -124,11 +124,10 @@ def save(name: str, rows: Iterator[Row]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="holds ons2011.csv.gz and acs.csv.gz")
     parser.add_argument("--nist", type=Path, help="holds NIST's releases and index.csv")
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
     with use_workers(1), threadpool_limits(1):
-        save("rivals", census_rows(arguments.folder))
+        save("rivals", census_rows())
         if arguments.nist:
-            save("nist", nist_rows(arguments.folder, arguments.nist))
+            save("nist", nist_rows(arguments.nist))
