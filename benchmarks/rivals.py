@@ -4,7 +4,8 @@
 
 `rivals.csv` has every release that `rival_runs.py` has finished, scored as it came, and ours on the
 same splits. Our synthesisers' releases are those that `synthesise` gives a user. Times are CPU
-seconds, imports and compilation left out.
+seconds, imports and compilation left out. `--keep-ours` scores only the rivals' releases, and keeps
+our recorded rows.
 
 `nist.csv` has releases from NIST's Collaborative Research Cycle, as gathered at
 github.com/yoid2000/sdnist-summary. Their folder holds each as RELEASE.csv.gz, and an `index.csv`
@@ -54,15 +55,18 @@ NIST_CREDIT = "Release from NIST's Collaborative Research Cycle."
 Row = dict[str, Any]
 
 
-def census_rows() -> Iterator[Row]:
+def census_rows(keep_ours: bool) -> Iterator[Row]:
+    methods = {} if keep_ours else OURS
+    if keep_ours:
+        yield from pd.read_csv(RESULTS / "rivals.csv").query("kind != 'rival'").to_dict("records")
     for census in CENSUSES:
         study = replication.load_study(census)
         people = replication.read(replication.census(census), study)
-        for name in OURS:
+        for name in methods:
             ours(name, people[:2_000], study, 0)
         for seed in SEEDS:
             original, holdout, reference = split(people, seed)
-            made = [ours(name, original, study, seed) for name in OURS]
+            made = [ours(name, original, study, seed) for name in methods]
             for about, source in [*made, *theirs(home_of(census, seed, original))]:
                 (release,) = read_releases(source, original, study)
                 scores = score_row(original, holdout, release, study, reference)
@@ -125,9 +129,10 @@ def save(name: str, rows: Iterator[Row]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--nist", type=Path, help="holds NIST's releases and index.csv")
+    parser.add_argument("--keep-ours", action="store_true", help="rescore only the rivals")
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
     with use_workers(1), threadpool_limits(1):
-        save("rivals", census_rows())
+        save("rivals", census_rows(arguments.keep_ours))
         if arguments.nist:
             save("nist", nist_rows(arguments.nist))
