@@ -1,7 +1,7 @@
 """A fitted model: its coefficients, the records behind each, and why any has no estimate."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,20 @@ class FittedModel(Estimates):
     """A comparable step in each term: 1 for an indicator, two SDs for a number."""
     split: pd.DataFrame
     """For each indicator, its records with the outcome's highest value, and its other records."""
+    intercepts: tuple[Hashable, ...] = (INTERCEPT,)
+    coding: Mapping[str, tuple] = field(default_factory=dict)
+    """The levels of each factor in a formula, and under "" those of the outcome."""
+
+    def without(self, reasons: Mapping[Hashable, str]) -> "FittedModel":
+        """With no estimate for these terms."""
+        lost = self.values.index.isin(list(reasons))[:, None]
+        return replace(
+            self,
+            values=self.values.mask(lost),
+            variances=self.variances.mask(lost),
+            covariance=self.covariance.mask(lost | lost.T),
+            reasons={**self.reasons, **reasons},
+        )
 
     def on_grid_of(self, original: Estimates) -> tuple[np.ndarray, np.ndarray]:
         terms = original.values.index

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from replication.errors import InputError
+from replication.errors import InputError, suggestion
 from replication.estimation.combining import pool
+from replication.estimation.comparing import estimated, repeated
 from replication.estimation.estimates import Estimates
 from replication.estimation.fitted import FittedModel
 from replication.estimation.overlap import Z, interval_overlap, ratio_of_estimates
@@ -17,7 +18,7 @@ from replication.estimation.tables import Table
 from replication.estimation.variables import labels
 from replication.rating.differencing import hide_together
 from replication.rating.disclosure import Hidden, hide_sizes
-from replication.rating.findings import Exhibit
+from replication.rating.findings import Exhibit, Terms
 from replication.rating.retention import retentions
 from replication.rating.severity import (
     DEFAULT_THRESHOLDS,
@@ -30,7 +31,7 @@ from replication.rating.severity import (
     rate_releases,
 )
 from replication.rating.shared_rule import choose
-from replication.study import Study
+from replication.study import SMALLEST_SHOWN, Study
 from replication.synthesis.methods import METHODS
 
 MOST_REASONS = 3
@@ -91,7 +92,10 @@ def assess(
         values, variances = base.estimates.on_grid_of(base.estimates)
         records["estimates"] += _cells(base, "original", values[None], values, variances)
     for method, releases in methods.items():
-        runs = [(len(each), [e.estimate(each) for e in exhibits]) for each in releases]
+        runs = [
+            (len(each), [repeated(b.exhibit.estimate, each, b.estimates) for b in baselines])
+            for each in releases
+        ]
         if not runs:
             raise InputError(f"There are no releases of {method!r} to rate. Give at least one.")
         ratios = np.array([size for size, _ in runs]) / len(original)
@@ -126,7 +130,9 @@ def _with_severity(tables: Assessment) -> Assessment:
 def _baselines(
     exhibits: Sequence[Exhibit], original: pd.DataFrame, study: Study, protected: bool
 ) -> list[Baseline]:
-    truths = [exhibit.estimate(original) for exhibit in exhibits]
+    truths = [estimated(exhibit.estimate, original) for exhibit in exhibits]
+    for exhibit, truth in zip(exhibits, truths, strict=True):
+        _check_findings(exhibit, truth, protected)
     exhibits = [
         replace(exhibit, findings=exhibit.findings or choose(exhibit, truth, study))
         for exhibit, truth in zip(exhibits, truths, strict=True)
@@ -139,6 +145,22 @@ def _baselines(
         Baseline(exhibit, truth, masks, *(labels(axis, study) for axis in truth.records.axes))
         for exhibit, truth, masks in zip(exhibits, truths, hidden, strict=True)
     ]
+
+
+def _check_findings(exhibit: Exhibit, truth: Estimates, protected: bool) -> None:
+    """A term may have no estimate, but the model must have it."""
+    for contrast in (finding.contrast for finding in exhibit.findings):
+        if isinstance(contrast, Terms) != isinstance(truth, FittedModel):
+            raise InputError(
+                f"A finding does not suit {exhibit.name!r}. "
+                "A model's findings are `Terms`, and a table's are `RowGap` or `ColumnGap`."
+            )
+        for term in contrast.weights if isinstance(contrast, Terms) else ():
+            if term not in truth.values.index:
+                named = truth.records.index[truth.records.iloc[:, 0] >= SMALLEST_SHOWN * protected]
+                raise InputError(
+                    f"{exhibit.name!r} has no term {term!r}. {suggestion(term, named)}"
+                )
 
 
 def _judge(
@@ -212,11 +234,11 @@ def _why(base: Baseline, problems: list[Mapping]) -> str:
     rare = np.flatnonzero(base.hidden.unnamed.all(axis=1))
     rows = base.estimates.records.index
     name = dict(zip(rows, base.rows, strict=True)) | dict.fromkeys(rows[rare], "a hidden group")
-    reasons = Counter(
-        reason
-        for each in problems
-        for reason in dict.fromkeys(f"{name[r]}: {each[r]}" for r in each)
-    )
+    reasons: Counter[str] = Counter()
+    for each in problems:
+        whole = len(each) == base.estimates.values.count().sum() > 1 == len({*each.values()})
+        named = (why if whole else f"{name[row]}: {why}" for row, why in each.items())
+        reasons.update(list(dict.fromkeys(named)))
     listed = [f"{reason} in {count}" for reason, count in reasons.most_common(MOST_REASONS)]
     if len(reasons) > MOST_REASONS:
         listed.append(f"and {len(reasons) - MOST_REASONS} more")

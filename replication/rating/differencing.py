@@ -12,8 +12,9 @@ from itertools import combinations, permutations
 import numpy as np
 import pandas as pd
 
+from replication.estimation.comparing import estimated
 from replication.estimation.estimates import Estimates
-from replication.estimation.fitted import FittedModel
+from replication.estimation.fitted import INTERCEPT, FittedModel
 from replication.estimation.tables import Table, frequencies, positions
 from replication.rating.disclosure import Hidden, hide
 from replication.rating.findings import Exhibit
@@ -73,12 +74,12 @@ class Tallied:
 
     @cached_property
     def tallies(self) -> np.ndarray:
-        """By row, column and part. A model's rows are its terms, split by the outcome."""
+        """By row, column and part. A model's rows are everyone and its terms, by the outcome."""
         return np.stack([self._counts_among(part) for part in self.parts()], axis=-1)
 
     @property
     def size(self) -> np.ndarray:
-        """The tally of all its records. A model's first term is the intercept."""
+        """The tally of all its records."""
         rows = self.truth.separate if isinstance(self.truth, Table) else [0]
         return self.tallies[rows].sum(axis=(0, 1))
 
@@ -101,16 +102,17 @@ class Tallied:
 
     def _counts_among(self, part: pd.DataFrame) -> np.ndarray:
         try:
-            return self._counts(self.exhibit.estimate(part))
+            return self._counts(estimated(self.exhibit.estimate, part))
         except Exception:  # A user's function may need a category that so few records lack.
             others = pd.concat(each for each in self.parts() if each is not part)
-            return self._counts(self.truth) - self._counts(self.exhibit.estimate(others))
+            return self._counts(self.truth) - self._counts(estimated(self.exhibit.estimate, others))
 
     def _counts(self, estimates: Estimates) -> np.ndarray:
         if isinstance(estimates, Table):
             return _moved(estimates.records.to_numpy(float), estimates, self.truth)
         assert isinstance(estimates, FittedModel)
-        return estimates.split.reindex(self.truth.records.index, fill_value=0).to_numpy()
+        rows = [INTERCEPT, *self.truth.records.index]
+        return estimates.split.reindex(rows, fill_value=0).to_numpy()
 
 
 def _deal(people: pd.DataFrame) -> list[pd.DataFrame]:
@@ -165,15 +167,17 @@ def _hide_revealing(source: Tallied, other: Tallied) -> bool:
     if isinstance(other.truth, Table):
         found = [_reveals(source, tallies)[places] for tallies, places in other.totals]
         return other.hide(np.any(found, axis=0))
+    assert isinstance(other.truth, FittedModel)
+    constant = other.truth.records.index.isin(other.truth.intercepts)
     # The events, the other records, and both together.
     terms = np.concatenate([other.tallies, other.tallies.sum(axis=1, keepdims=True)], axis=1)
     found = [_reveals(source, terms[:, side]) for side in range(3)]
     for totals, _ in source.totals:
         # The indicators of one variable are all measured against those whom they leave out.
-        family = _among(terms[:, 2], totals) & (np.arange(len(terms)) > 0)
+        family = _among(terms[:, 2], totals) & ~np.r_[True, constant]
         if _reveals(source, terms[0] - terms[family].sum(axis=0)).any():
             found.append(family)
-    return other.hide(np.reshape(np.any(found, axis=0), (-1, 1)))
+    return other.hide(np.reshape(np.any(found, axis=0), (-1, 1))[1:])
 
 
 def _reveals(source: Tallied, tallies: np.ndarray) -> np.ndarray:

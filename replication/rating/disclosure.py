@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from replication.estimation.estimates import Estimates
-from replication.estimation.fitted import INTERCEPT
+from replication.estimation.fitted import FittedModel
 from replication.estimation.tables import Table
 from replication.rating.findings import Finding, Group, Terms
 from replication.study import SMALLEST_SHOWN
@@ -33,9 +33,10 @@ def hide(
     cells = small | also
     if not cells.any():
         return Hidden(small, small)
-    if not isinstance(original, Table):
+    if isinstance(original, FittedModel):
         # With the intercept, the other terms and the overall rate would give a hidden one back.
-        return Hidden(cells | (original.records.index == INTERCEPT)[:, None], small)
+        return Hidden(cells | original.records.index.isin(original.intercepts)[:, None], small)
+    assert isinstance(original, Table)
 
     price = counts.copy()
     for finding in findings:

@@ -119,6 +119,8 @@ class Finding:
     contrast: RowGap | ColumnGap | Terms
     role: Literal["headline", "supporting"] = "headline"
     provenance: str = OUR_READING
+    null: bool = False
+    """The conclusion is that the contrast does not clearly differ from zero, either way."""
 
 
 class Wording(NamedTuple):
@@ -135,7 +137,8 @@ class Exhibit:
 
     name: str
     title: str
-    estimate: Callable[[pd.DataFrame], Estimates]
+    estimate: Callable[[pd.DataFrame], Any]
+    """From people to a table, a `regression`, or a fitted statsmodels or linearmodels result."""
     findings: Collection[Finding] = ()
     wording: Wording | None = None
     not_applicable: Collection[str] = ()

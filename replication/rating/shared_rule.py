@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from replication.estimation.estimates import Estimates
-from replication.estimation.fitted import GROUP_SD, INTERCEPT, FittedModel
+from replication.estimation.fitted import GROUP_SD, FittedModel
+from replication.estimation.results import KIND
 from replication.estimation.tables import Table
 from replication.estimation.variables import labels, not_applicable
 from replication.rating.findings import SHARED_RULE, Exhibit, Finding, Group, RowGap, Terms, Wording
@@ -77,9 +78,13 @@ def _coefficients(model: FittedModel, skipped: Collection[str]) -> Iterator[Cand
     outcome = model.values.columns[0]
     measure = "mean" if model.kind == "linear" else "chance"
     for term, value in model.values[outcome].dropna().items():
-        if term not in {INTERCEPT, GROUP_SD, *skipped}:
+        if term not in {*model.intercepts, GROUP_SD, *skipped} and model.spread.notna()[term]:
             direction = "higher" if value > 0 else "lower"
             sentence = f"“{term}” goes with a {direction} {measure} of “{outcome}”."
+            if model.kind == KIND:  # Its link and its interactions are the author's own.
+                sentence = (
+                    f"The coefficient of “{term}” is {'positive' if value > 0 else 'negative'}."
+                )
             yield abs(value) * model.spread[term], sentence, Terms(term, {term: np.sign(value)})
 
 
