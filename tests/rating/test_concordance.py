@@ -58,4 +58,4 @@ def test_pairs_stay_within_a_stratum_and_skip_what_is_unrated_or_unscored():
 def test_equal_ratings_or_no_rows_give_no_pairs():
     rows = exhibits(np.random.default_rng(0)).assign(severity="Severe")
     for part in rows, rows[:0]:
-        assert str(concordance(part, "score", "paper", "method")).startswith("no pairs")
+        assert concordance(part, "score", "paper", "method").pairs == 0
