@@ -10,6 +10,7 @@ import argparse
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -40,14 +41,23 @@ def main(rivals: list[str]) -> None:
         study = replication.load_study(census)
         original = split(replication.read(replication.census(census), study), seed).original
         home = home_of(census, seed, original)
-        if not (home / f"{rival}.json").exists():
-            print(f"Running {rival} on {census}, seed {seed}", flush=True)
-            script = Path(__file__).with_name("rival_peer.py")
-            command = [python_of(rival), script, rival, str(seed), *study.numeric]
-            with (home / f"{rival}.log").open("w") as log:
-                options = {"cwd": home, "env": os.environ | SETTINGS, "stdout": log, "stderr": log}
-                if subprocess.run(command, **options).returncode:
-                    failed.append(log.name)
+        failed += run(rival, home, seed, study.numeric)
+    finish(failed)
+
+
+def run(rival: str, home: Path, seed: int, numeric: Sequence[str], draws: int = 1) -> list[str]:
+    """Make a rival's releases in `home`, unless they are there. Gives its log, if it fails."""
+    if (home / f"{rival}.json").exists():
+        return []
+    print(f"Running {rival} on {home.name}", flush=True)
+    script = Path(__file__).with_name("rival_peer.py")
+    command = [python_of(rival), script, rival, str(seed), str(draws), *numeric]
+    with (home / f"{rival}.log").open("w") as log:
+        options = {"cwd": home, "env": os.environ | SETTINGS, "stdout": log, "stderr": log}
+        return [log.name] if subprocess.run(command, **options).returncode else []
+
+
+def finish(failed: list[str]) -> None:
     if failed:
         sys.exit("\n".join(["Finished, but some runs failed. Their logs:", *failed]))
     print("Finished.")
