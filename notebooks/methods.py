@@ -131,9 +131,9 @@ page.table(
 #
 # | Rating | What the paper means by it | The rule |
 # |---|---|---|
-# | No effect | The numbers move, but the conclusion does not | Every counted finding holds |
+# | No effect | The numbers move, but the conclusion does not | Every counted finding holds, and none is invented |
 # | Moderate | The same finding, with another emphasis | Anything between |
-# | Severe | A different result | A headline finding is lost |
+# | Severe | A different result | A headline finding is lost or invented |
 # | Not rated | Not used in the paper | No finding counts |
 #
 # ### Findings and their fates
@@ -170,6 +170,24 @@ These thresholds are the parameter `thresholds`.
 # A finding **counts** only if the original supports it at the 95% level, in its stated direction.
 # Otherwise it is shown as too weak, or as not true of these data: a synthesiser should not be blamed for losing noise.
 # Shares are compared by a score test, because a Wald test gives an empty cell no variance.
+#
+# ### Invented findings
+#
+# A release can also show what the original does not.
+# A finding that does not count is **invented** in a release, or in the releases pooled, if two things are true there.
+#
+# 1. It is significant at the 95% level, in its stated direction, with Raab's variance.
+# 2. Its contrast lies outside the original's own 95% interval.
+#
+# The second test spares a release that only nudges a borderline result, and holds noise alone to about 2.5% in each direction.
+# A paper may also conclude that there is no clear effect.
+# Such a **null** finding counts if the original agrees, and holds unless a release passes both tests in either direction: then an effect is invented, and the finding is lost.
+# If the original disagrees, the null is itself invented by a release that is not significant and passes the second test.
+#
+# An invented headline makes a release Severe, and an invented supporting finding Moderate.
+# An exhibit with no counted finding stays Not rated, unless its releases average Moderate or worse.
+# A model's other unclear terms are tested as nulls too, and counted but not rated.
+# This part of the rule was added after two exhibits had shown the need for it, but was fixed before it was applied to any release.
 #
 # ### The paper's own example
 #

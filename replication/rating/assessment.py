@@ -1,8 +1,9 @@
 """Run exhibits on the original and on releases, and set down what happened in four tables."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,10 +24,11 @@ from replication.rating.retention import retentions
 from replication.rating.severity import (
     DEFAULT_THRESHOLDS,
     FATES,
+    LOST,
     NOT_RATED,
-    SEVERE,
     SEVERITY,
     Thresholds,
+    invented,
     rate_findings,
     rate_releases,
 )
@@ -35,13 +37,15 @@ from replication.study import SMALLEST_SHOWN, Study
 from replication.synthesis.methods import METHODS
 
 MOST_REASONS = 3
+COMPARATORS = tuple(name for name, method in METHODS.items() if method.kind == "comparator")
 COLUMNS = {
     "ratings": "exhibit method imputation severity roe cio_raab cio_reiter releases lost_headline "
-    "estimated why fallbacks cells counted title kind size smallest_group withheld",
-    "releases": "exhibit method release severity roe cio_raab estimated",
+    "estimated why fallbacks cells counted title kind size smallest_group withheld "
+    "invented_headline unclear_terms invented_terms",
+    "releases": "exhibit method release severity roe cio_raab estimated invented_terms",
     "findings": "exhibit finding sentence role provenance method imputation release fate retention "
     "original released z hidden group group_size compares subject higher lower "
-    "original_higher original_lower released_higher released_lower",
+    "original_higher original_lower released_higher released_lower null inventable invented",
     "estimates": "exhibit method row column value margin least most hidden why",
 }
 
@@ -52,11 +56,14 @@ class Assessment(NamedTuple):
     ratings: pd.DataFrame
     """A row for each exhibit, method and imputation. `estimated` counts the releases that gave
     every estimate, `why` explains the others, and `fallbacks` is out of `cells`.
-    `withheld` is the reason, if all of an exhibit is hidden because of another."""
+    `withheld` is the reason, if all of an exhibit is hidden because of another.
+    `lost_headline` and `invented_headline` count single releases. Of a model's `unclear_terms`,
+    which are in no finding, `invented_terms` are made clear; they do not affect the rating."""
     releases: pd.DataFrame
     """A row for each exhibit, method and single release."""
     findings: pd.DataFrame
-    """A row for each finding and release, and one with no `release` for the releases pooled."""
+    """A row for each finding and release, and one with no `release` for the releases pooled.
+    It is `inventable` if it is `null`, or if the original does not support it."""
     estimates: pd.DataFrame
     """A row for each cell or term and method, "original" included: the pooled `value`, the
     `margin` of its 95% interval, and the `least` and `most` that a single release gave.
@@ -82,8 +89,12 @@ def assess(
     thresholds: Thresholds = DEFAULT_THRESHOLDS,
     protected: bool = True,
     proper: bool = False,
+    in_place: Collection[str] = COMPARATORS,
 ) -> Assessment:
-    """Rate each exhibit under each method, holding one release in memory at a time."""
+    """Rate each exhibit under each method, holding one release in memory at a time.
+
+    The methods `in_place` alter real records, so their variance is the ordinary one.
+    """
     if len({exhibit.name for exhibit in exhibits}) < len(exhibits):
         raise InputError("Two tables or models have the same name. Give each its own.")
     baselines = _baselines(exhibits, original, study, protected)
@@ -101,7 +112,7 @@ def assess(
         ratios = np.array([size for size, _ in runs]) / len(original)
         for place, base in enumerate(baselines):
             released = [estimates[place] for _, estimates in runs]
-            found = _judge(base, method, released, ratios, thresholds, proper)
+            found = _judge(base, method, released, ratios, thresholds, proper, method in in_place)
             for name, rows in found.items():
                 records[name] += rows
     tables = Assessment(*(pd.DataFrame(records[n], columns=COLUMNS[n].split()) for n in COLUMNS))
@@ -110,7 +121,8 @@ def assess(
 
 
 def _with_severity(tables: Assessment) -> Assessment:
-    findings = tables.findings.astype({"release": "Int64", "hidden": bool})
+    flags = dict.fromkeys(["hidden", "null", "inventable", "invented"], bool)
+    findings = tables.findings.astype({"release": "Int64", **flags})
 
     def rated(table: pd.DataFrame, severities: pd.DataFrame, last: str) -> pd.DataFrame:
         keys = ["exhibit", "method", last]
@@ -119,10 +131,12 @@ def _with_severity(tables: Assessment) -> Assessment:
 
     releases = rated(tables.releases, rate_releases(findings), "release")
     ratings = rated(tables.ratings, rate_findings(findings), "imputation")
-    severe = (releases.severity == SEVERE).groupby([releases.exhibit, releases.method]).sum()
-    ratings["lost_headline"] = severe[
-        pd.MultiIndex.from_frame(ratings[["exhibit", "method"]])
-    ].array
+    headlines = findings[(findings.role == "headline") & findings.release.notna()]
+    harms = {"lost_headline": headlines.fate == LOST, "invented_headline": headlines.invented}
+    pairs = pd.MultiIndex.from_frame(ratings[["exhibit", "method"]])
+    for name, harmed in harms.items():
+        counts = headlines[harmed].groupby(["exhibit", "method"]).release.nunique()
+        ratings[name] = counts.reindex(pairs, fill_value=0).to_numpy()
     ratings = ratings.astype({"size": "Int64", "smallest_group": "Int64"})
     return Assessment(ratings, releases, findings, tables.estimates)
 
@@ -170,6 +184,7 @@ def _judge(
     ratios: np.ndarray,
     thresholds: Thresholds,
     proper: bool,
+    ordinary: bool,
 ) -> dict[str, list[dict]]:
     """Single imputation scores each release and then averages; multiple pools and then scores."""
     truth, m = base.estimates, len(released)
@@ -177,18 +192,20 @@ def _judge(
     values, variances = np.stack([each.on_grid_of(truth) for each in released], axis=1)
     problems = [each.problems(truth) for each in released]
     complete = [truth.scored.any() and not problem for problem in problems]
+    combine = partial(_combined, ratios=ratios, proper=proper, ordinary=ordinary)
     findings: list[dict] = [
         key | {"finding": number} | row
         for number, finding in enumerate(base.exhibit.findings, start=1)
-        for row in retentions(finding, truth, base.hidden, released, thresholds)
+        for row in retentions(finding, truth, base.hidden, released, thresholds, combine)
     ]
-    # A comparator alters real records in place, so its variance is the usual one.
-    ordinary = method in METHODS and METHODS[method].kind == "comparator"
-    singles: list[dict[str, Any]] = []
-    for i in range(m):
-        alone = pool(values[[i]], variances[[i]], ratios[i], proper)
-        scores = _scores(truth, alone.estimate, cio_raab=alone.within if ordinary else alone.raab)
-        singles.append(key | scores | {"release": i + 1, "estimated": complete[i]})
+    means, spreads = combine(values, variances)
+    unclear, made_up = _invented_terms(base, means, spreads)
+    singles = [
+        key
+        | _scores(truth, means[i], cio_raab=spreads[i])
+        | {"release": i + 1, "estimated": complete[i], "invented_terms": made_up[i]}
+        for i in range(m)
+    ]
     shared = key | {
         "releases": m,
         "estimated": sum(complete),
@@ -200,19 +217,45 @@ def _judge(
         "size": truth.size,
         "smallest_group": truth.smallest_group,
         "withheld": base.hidden.reason,
+        "unclear_terms": unclear,
     }
-    means = {name: np.mean([single[name] for single in singles]) for name in scores}
-    ratings: list[dict] = [shared | means | {"imputation": "single"}]
+    averaged = "roe", "cio_raab", "invented_terms"
+    average = {name: np.mean([single[name] for single in singles]) for name in averaged}
+    ratings: list[dict] = [shared | average | {"imputation": "single"}]
 
-    pooled = pool(values, variances, ratios.mean(), proper)
     if m > 1:
+        pooled = pool(values, variances, ratios.mean(), proper)
         scores = _scores(truth, pooled.estimate, cio_raab=pooled.raab, cio_reiter=pooled.reiter)
         fallbacks = np.nan if truth.kind == "index" else pooled.fell_back[truth.scored].sum()
-        ratings.append(shared | scores | {"imputation": "multiple", "fallbacks": fallbacks})
-    cells = _cells(
-        base, method, values, pooled.estimate, pooled.within if ordinary else pooled.raab
-    )
+        scores |= {"fallbacks": fallbacks, "invented_terms": made_up[-1]}
+        ratings.append(shared | scores | {"imputation": "multiple"})
+    cells = _cells(base, method, values, means[-1], spreads[-1])
     return {"ratings": ratings, "releases": singles, "findings": findings, "estimates": cells}
+
+
+def _combined(
+    values: np.ndarray, variances: np.ndarray, ratios: np.ndarray, proper: bool, ordinary: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each release alone, and then all pooled, with Raab's variance or the `ordinary` one."""
+    parts = [*([i] for i in range(len(ratios))), list(range(len(ratios)))]
+    pools = [pool(values[part], variances[part], ratios[part].mean(), proper) for part in parts]
+    spreads = [each.within if ordinary else each.raab for each in pools]
+    return np.array([each.estimate for each in pools]), np.array(spreads)
+
+
+def _invented_terms(
+    base: Baseline, values: np.ndarray, variances: np.ndarray
+) -> tuple[int, np.ndarray]:
+    """Of a model's terms that are in no finding, how many are unclear, and are made clear."""
+    truth = base.estimates
+    if not isinstance(truth, FittedModel):
+        return 0, np.zeros(len(values), int)
+    contrasts = [f.contrast for f in base.exhibit.findings if isinstance(f.contrast, Terms)]
+    skipped = [*truth.intercepts, *truth.unscored, *(t for c in contrasts for t in c.weights)]
+    value, variance = truth.on_grid_of(truth)
+    unclear = (abs(value) < Z * variance**0.5)[:, 0] & ~truth.values.index.isin(skipped)
+    made_up = invented(value, variance, values, variances, null=True)
+    return int(unclear.sum()), made_up[:, unclear, 0].sum(axis=1)
 
 
 def _scores(truth: Estimates, values: np.ndarray, **variances: np.ndarray) -> dict[str, Any]:

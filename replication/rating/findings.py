@@ -41,6 +41,8 @@ class Measured(NamedTuple):
     lower: float = np.nan
     higher_base: float = np.nan
     lower_base: float = np.nan
+    variance: float = np.nan
+    """The contrast's, as its test uses it."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ class Terms:
         contrast = model.values.to_numpy()[terms, 0] @ weights
         variance = weights @ model.covariance.to_numpy()[np.ix_(terms, terms)] @ weights
         with np.errstate(divide="ignore", invalid="ignore"):
-            return Measured(contrast, contrast / np.sqrt(variance))
+            return Measured(contrast, contrast / np.sqrt(variance), variance=variance)
 
 
 @dataclass(frozen=True)
@@ -168,4 +170,4 @@ def _compare(
     variance = null_variance(a, n, b, k)
     z = (a / n - b / k) / np.sqrt(variance) if variance else 0.0
     higher, lower = table.per_share * a / n, table.per_share * b / k
-    return Measured(higher - lower, z, higher, lower, n, k)
+    return Measured(higher - lower, z, higher, lower, n, k, variance * table.per_share**2)

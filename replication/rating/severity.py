@@ -54,6 +54,33 @@ def fates(
     return np.select(list(cases.values()), list(cases), CHANGES)
 
 
+def invented(
+    original: ArrayLike,
+    variance: ArrayLike,
+    released: ArrayLike,
+    released_variance: ArrayLike,
+    null: bool = False,
+) -> np.ndarray:
+    """Whether a release shows what the original does not, from outside the original's interval.
+
+    What it shows is a positive contrast or, against a `null` conclusion, the other answer to
+    whether there is any effect. Noise alone does so at most 2.5% of the time in each direction.
+    """
+    before, after = np.asarray(original), np.asarray(released)
+    margin, released_margin = Z * np.sqrt(variance), Z * np.sqrt(released_variance)
+    if null:
+        differs = (abs(before) > margin) != (abs(after) > released_margin)
+        return differs & (abs(after - before) > margin)
+    return (before <= margin) & (after > released_margin) & (after - before > margin)
+
+
+def null_fate(z: float, released: float, is_invented: bool) -> str:
+    """A conclusion of no clear effect has no retention. It holds unless an effect is invented."""
+    if not abs(z) < Z:
+        return NOT_ESTIMABLE if np.isnan(z) else NOT_TRUE
+    return LOST if is_invented or np.isnan(released) else HOLDS
+
+
 def mean_severity(ratings: Iterable[str]) -> str:
     """The mean of ratings as 0, 1 and 2, with halves rounded up. "Not rated" is left out."""
     harm = _mean_harm(ratings)
@@ -68,8 +95,9 @@ def is_halfway(ratings: Iterable[str]) -> bool:
 def rate_releases(findings: pd.DataFrame) -> pd.DataFrame:
     """Each exhibit's `severity` in each release, and in the releases pooled."""
     keys = [key for key in (*KEYS, "release") if key in findings]
-    counted, lost = findings.fate.isin(FATES), findings.fate == LOST
-    cases = [lost & (findings.role == "headline"), findings.fate == HOLDS, counted]
+    made_up = findings.get("invented", False)
+    counted, wrong = findings.fate.isin(FATES) | made_up, (findings.fate == LOST) | made_up
+    cases = [wrong & (findings.role == "headline"), findings.fate == HOLDS, counted]
     harm = pd.Categorical(
         np.select(cases, [SEVERE, NO_EFFECT, MODERATE], NOT_RATED), dtype=SEVERITY
     )
@@ -80,14 +108,21 @@ def rate_releases(findings: pd.DataFrame) -> pd.DataFrame:
 def rate_findings(findings: pd.DataFrame, thresholds: Thresholds | None = None) -> pd.DataFrame:
     """Each exhibit's `severity` by method and imputation, under other `thresholds` if given.
 
-    A hidden finding has no saved retention, so it keeps the fate that it was given.
+    A hidden or null finding has no saved retention, so it keeps the fate that it was given.
     """
     if thresholds:
         again = fates(findings.retention, findings.z, thresholds)
-        findings = findings.assign(fate=findings.fate.where(findings.hidden, again))
+        fixed = findings.hidden | findings.get("null", False)
+        findings = findings.assign(fate=findings.fate.where(fixed, again))
     keys = [key for key in KEYS if key in findings]
-    means = rate_releases(findings).groupby(keys, sort=False).severity.agg(mean_severity)
+    means = rate_releases(findings).groupby(keys, sort=False).severity.agg(_over_releases)
     return means.astype(SEVERITY).reset_index()
+
+
+def _over_releases(ratings: pd.Series) -> str:
+    """Where no finding counts, a release that invents nothing does no harm, but earns no rating."""
+    mean = mean_severity(ratings.mask(ratings == NOT_RATED, NO_EFFECT))
+    return NOT_RATED if mean == NO_EFFECT and (ratings == NOT_RATED).any() else mean
 
 
 def _mean_harm(ratings: Iterable[str]) -> float:
