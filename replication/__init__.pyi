@@ -20,7 +20,7 @@ from .estimation.tables import index_numbers as index_numbers
 from .estimation.tables import percentages as percentages
 from .estimation.tables import regroup as regroup
 from .estimation.tables import tally as tally
-from .rating import rate as rate
+from .judging import rate as rate
 from .rating.concordance import concordance as concordance
 from .rating.findings import ColumnGap as ColumnGap
 from .rating.findings import Exhibit as Exhibit

@@ -23,7 +23,7 @@ NUMERICAL_LIBRARIES = ("numpy", "pandas", "numba", "scipy", "scikit-learn", "sta
 ALIGNMENT = 64
 STEPS = (
     *("errors", "cache", "workers", "data", "study", "reading", "simulation", "synthesis"),
-    *("estimation", "scoring", "rating", "chapters", "building", "cli"),
+    *("estimation", "scoring", "rating", "chapters", "judging", "building", "cli"),
 )
 """The parts of the package. Each imports only from those before it."""
 

@@ -6,18 +6,22 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from replication.estimation.fitted import INTERCEPTS
 from replication.rating.assessment import Assessment
 from replication.rating.severity import (
+    DEFAULT_THRESHOLDS,
     FATES,
     HOLDS,
     LOST,
     NO_EFFECT,
     NOT_RATED,
+    Thresholds,
     is_halfway,
     mean_severity,
 )
 
 NOISE = "bootstrap"
+CONTROLS = NOISE, "independent"
 
 
 class Standing(NamedTuple):
@@ -49,21 +53,29 @@ def standings(ratings: pd.DataFrame) -> dict[str, Standing]:
 def verdict_facts(assessment: Assessment, methods: Sequence[str]) -> dict[str, Any]:
     """Over all exhibits: the first method's worst exhibit, and its most telling loss."""
     single = assessment.ratings.query("method == @methods[0] and imputation == 'single'")
-    hardest = single.sort_values(["severity", "lost_headline"], ascending=False).iloc[0]
+    hardest = single.sort_values(
+        ["severity", "lost_headline", "invented_headline"], ascending=False
+    ).iloc[0]
     found = _pooled(assessment.findings, methods[0])
-    losses = found[(found.fate == LOST) & ~found.hidden]
+    losses = found[(found.fate == LOST) & ~found.hidden & ~found.invented]
     losses = losses.assign(elsewhere=losses.exhibit != hardest.exhibit)
     return {
         "methods": methods,
         "standings": standings(assessment.ratings),
         "outcomes": _outcomes(found),
+        "inventions": int(found.invented.sum()),
         "hardest": hardest,
         "stands_out": len(single) > 1 and (hardest.severity > NO_EFFECT or hardest.lost_headline),
         "loss": next(losses.sort_values(["role", "elsewhere", "retention"]).itertuples(), None),
     }
 
 
-def exhibit_facts(assessment: Assessment, exhibit: str, methods: Sequence[str]) -> dict[str, Any]:
+def exhibit_facts(
+    assessment: Assessment,
+    exhibit: str,
+    methods: Sequence[str],
+    thresholds: Thresholds = DEFAULT_THRESHOLDS,
+) -> dict[str, Any]:
     """One exhibit's ratings, what could not be estimated, and the story of each finding."""
     ratings, _, findings, estimates = (table[table.exhibit == exhibit] for table in assessment)
     single = ratings[(ratings.imputation == "single") & ratings.method.isin(methods)]
@@ -74,6 +86,8 @@ def exhibit_facts(assessment: Assessment, exhibit: str, methods: Sequence[str]) 
         mine = singles[singles.finding == story["finding"]]
         shown = [name for name in dict.fromkeys([*methods, NOISE]) if name in set(mine.method)]
         story["singles"] = {name: _outcomes(mine[mine.method == name]) for name in shown}
+        story["inventions"] = {name: mine.invented[mine.method == name] for name in shown}
+        story["outcome"] = "invented" if story["invented"] else story["fate"]
         size = 1 if pd.isna(story["original"]) else abs(story["original"]) or 1
         story["digits"] = f".{max(2, 1 - floor(log10(size)))}f"
     return {
@@ -84,9 +98,32 @@ def exhibit_facts(assessment: Assessment, exhibit: str, methods: Sequence[str]) 
         "incomplete": list(single.query("why != '' and cells > 0").itertuples()),
         "unestimated": list(original[original.why != ""].itertuples()),
         "stories": stories,
+        "lost_below": thresholds.lost_below,
+        "rated": (single.severity != NOT_RATED).any(),
+        "kind": ratings.kind.iloc[0],
+        "worst": worst_served(estimates, ratings.kind.iloc[0], methods),
+        "made_clear": ratings[ratings.method.isin([*methods, NOISE])].query(
+            "imputation == 'single' and unclear_terms > 0"
+        ),
         "headlines": _outcomes(found[found.role == "headline"]),
         "supporting": _outcomes(found[found.role != "headline"]),
     }
+
+
+def worst_served(estimates: pd.DataFrame, kind: str, methods: Sequence[str]) -> list[Any]:
+    """For each method, the shown cell of one exhibit that its releases pooled move furthest.
+
+    Shares and indices move in points, counts as a share of their row, and terms in standard errors.
+    """
+    original = estimates[estimates.method == "original"]
+    totals = original.groupby("row").value.transform("sum")
+    unit = {"percentages": 1, "index": 1, "counts": totals}.get(kind, original.margin)
+    before = original.assign(original=original.value, unit=unit).query("unit > 0")
+    cells = estimates.merge(before[["row", "column", "original", "unit"]])
+    cells = cells.assign(moved=(abs(cells.value - cells.original) / cells.unit).round(9))
+    cells = cells[(cells.moved > 0) & ~cells.row.isin(INTERCEPTS)]
+    furthest = [cells[cells.method == method].nlargest(1, "moved") for method in methods]
+    return list(pd.concat(furthest).itertuples())
 
 
 def kept(findings: pd.DataFrame) -> pd.DataFrame:

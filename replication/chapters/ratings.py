@@ -104,7 +104,7 @@ class Rated:
 
     def narrate(self, exhibit: str) -> None:
         """Which of one exhibit's conclusions an analyst would still reach."""
-        facts = narrative.exhibit_facts(self.assessment, exhibit, self.featured)
+        facts = narrative.exhibit_facts(self.assessment, exhibit, self.featured, self.thresholds)
         brief = self.ratings.exhibit.nunique() > MOST_IN_FULL
         say("narrative.md", brief=brief, **self.facts | facts)
 
@@ -112,7 +112,10 @@ class Rated:
         """Every release of every finding, beside the controls."""
         methods = list(dict.fromkeys(self.featured + self._of_kind("control")))
         counted = self.findings[self.findings.fate.isin(FATES) & self.findings.method.isin(methods)]
-        singles, kept = counted.query("imputation == 'single' and ~hidden"), narrative.kept(counted)
+        singles, kept = (
+            counted.query("imputation == 'single' and ~hidden and ~null"),
+            narrative.kept(counted),
+        )
         failing = kept[~kept[methods[0]]] if len(kept) else kept
         say("harm-or-noise.md", kept=kept, failing=failing, singles=singles, **self.facts)
         if len(singles):

@@ -3,8 +3,8 @@
 import io
 import re
 import warnings
-from collections.abc import Callable, Hashable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 import pandas as pd
@@ -30,7 +30,7 @@ def repeated(analysis: Analysis, release: pd.DataFrame, original: Estimates) -> 
         return estimated(analysis, release)
     assert isinstance(original, FittedModel)
     try:
-        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
+        with quietly():
             model = estimated(analysis, release)
     except Exception as error:
         failed = isinstance(error, NoConvergence)
@@ -38,6 +38,13 @@ def repeated(analysis: Analysis, release: pd.DataFrame, original: Estimates) -> 
         return original.without(dict.fromkeys(original.values.index, why))
     assert isinstance(model, FittedModel)
     return model.without(_changed(original, model))
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """What a fit prints or warns of is seen once, on the original."""
+    with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
+        yield
 
 
 def _changed(original: FittedModel, model: FittedModel) -> dict[Hashable, str]:

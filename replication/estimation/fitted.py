@@ -10,6 +10,7 @@ from replication.estimation.design import Design
 from replication.estimation.estimates import Estimates
 
 INTERCEPT = "Intercept"
+INTERCEPTS = (INTERCEPT, "const")
 GROUP_SD = "SD of the random intercepts"
 ONE_OUTCOME = "the outcome does not vary"
 TOO_FEW = "too few records"

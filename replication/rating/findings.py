@@ -139,8 +139,9 @@ class Exhibit:
 
     name: str
     title: str
-    estimate: Callable[[pd.DataFrame], Any]
-    """From people to a table, a `regression`, or a fitted statsmodels or linearmodels result."""
+    estimate: Any
+    """A function from people to a table, a `regression`, or a fitted statsmodels or linearmodels
+    result. `rate` also takes a formula."""
     findings: Collection[Finding] = ()
     wording: Wording | None = None
     not_applicable: Collection[str] = ()

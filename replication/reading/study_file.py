@@ -4,6 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,23 +27,31 @@ PROBLEMS = {
 READER: TypeAdapter[Study] = TypeAdapter(Annotated[Study, AfterValidator(Study.checked)])
 
 
-def load_study(study: str | Path | Study) -> Study:
-    """A built-in study by its name, or a study file by its path."""
+def load_study(study: str | Path | Study | Mapping[str, Any]) -> Study:
+    """A built-in study by its name, or a study file by its path, as its text, or as a dict."""
     if isinstance(study, Study):
         return study
+    if isinstance(study, Mapping):
+        return _study(dict(study), "My data")
+    if isinstance(study, str) and re.search(r"\n|^\s*variables\s*=", study):
+        return _parsed(study, "The study", "My data")
     built_in = {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
     path = built_in.get(str(study), Path(study))
     if not path.is_file():
         hint = suggestion(str(study), built_in)
         raise InputError(f"{str(study)!r} is neither a study file nor a built-in study. {hint}")
+    return _parsed(decode(path.read_bytes()), path.name, path.stem)
+
+
+def _parsed(text: str, name: str, title: str) -> Study:
     # Text copied from a web page has no-break spaces.
-    text = unicodedata.normalize("NFC", decode(path.read_bytes())).replace("\u00a0", " ")
+    text = unicodedata.normalize("NFC", text).replace("\u00a0", " ")
     try:
-        return _study(tomllib.loads(text), path.stem)
+        return _study(tomllib.loads(text), title)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path.name} is not valid TOML: {error}.") from None
+        raise InputError(f"{name} is not valid TOML: {error}.") from None
     except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
+        raise InputError(f"{name}: {error}") from None
 
 
 def _study(file: dict[str, Any], title: str) -> Study:

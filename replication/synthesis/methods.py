@@ -82,7 +82,8 @@ def releases(
     if callable(method):
         if settings or rows is not None:
             raise InputError("A function takes no settings or rows here: set them inside it.")
-        return _custom(method, original, study, m, seed)
+        draws = drawn_by(method, original, m, seed)
+        return (read_releases([draw], original, study)[0] for draw in draws)
     maker = named(method).maker
     defaults = asdict(maker)
     for name, value in settings.items():
@@ -108,14 +109,13 @@ def kind_of(method: str) -> str:
     return "synthesiser" if method == "outside" else named(method).kind
 
 
-def _custom(
-    method: Custom, original: pd.DataFrame, study: Study, m: int, seed: int
-) -> Iterator[pd.DataFrame]:
-    for draw in range(m):
+def drawn_by(method: Custom, original: pd.DataFrame, m: int, seed: int) -> Iterator[pd.DataFrame]:
+    """A user's own method, run m times. Its releases are not yet checked."""
+    for draw in range(_checked("m", m, 1)):
         release = method(original.copy(), int(stream(seed, "custom", draw).integers(2**31)))
         if not isinstance(release, pd.DataFrame):
             raise InputError("A method must return a pandas DataFrame: method(original, seed).")
-        yield from read_releases([release], original, study)
+        yield release
 
 
 def _checked(name: str, value: Any, like: object) -> Any:

@@ -50,7 +50,10 @@ def harm_or_noise(findings, methods):
         ((290, 310), ["**No effect**", "would still conclude:", "30.0% and 10.0%", "100% of its"]),
         ((200, 200), ["**Moderate**", "different emphasis", "20.0% and 10.0%", "50% of its"]),
         ((500, 500), ["**Moderate**", "200% of its"]),
-        ((50, 50), ["**Severe**", "no longer conclude", "reversed", "it is lost in 2."]),
+        (
+            (50, 50),
+            ["**Severe**", "under a third of the original gap", "reversed", "it is lost in 2."],
+        ),
         ((150, 450), ["Severe from single releases, and No effect when they are pooled"]),
     ],
 )
@@ -85,6 +88,23 @@ def test_an_exhibit_with_no_headline_says_that_it_cannot_be_severe():
     assert "no method can be" not in story(assessed((100,)))
 
 
+def test_an_invented_finding_is_named_and_counted_beside_resampling():
+    assessment = assessed((200, 210), resampled=(100, 105), original=100)
+    words = story(assessment)
+    assert "would find what the original does not show" in words
+    assert "(z = 0.0). In the releases the figures are 20.5% and 10.0%." in words
+    assert "invented in 2 of 2 releases with `cart-2020` and in 0 of 2 with `bootstrap`" in words
+    assert "is Severe" in verdict(assessment, METHODS)
+    assert "2 releases invent one" in verdict(assessment, METHODS)
+    assert "No longer true: **" in story(assessed((200,), original=100, null=True))
+    assert "would still conclude:" in story(assessed((105,), original=100, null=True))
+
+
+def test_the_worst_served_group_is_named_unless_it_is_hidden():
+    assert "“tenants” with `cart-2020` (ill: 30.0% becomes 25.0%)" in story(assessed((250,)))
+    assert "worst-served" not in story(assessed((300,))) + story(assessed((250,), original=7))
+
+
 def test_only_an_exact_half_is_called_is_halfway():
     assert is_halfway(pd.Series(["Severe", "Moderate", "Not rated"]))
     assert not is_halfway(pd.Series(["Severe", "Severe", "Moderate"]))
@@ -117,6 +137,6 @@ def test_a_hidden_finding_has_a_fate_but_no_sentence_or_share():
     exhibit = Exhibit("Table 1", "Illness", percentages, [Finding("Secret", gap)])
     assessment = assess([exhibit], people(7), {"cart-2020": [people(100)]}, Study("", ()))
     words = story(assessment) + verdict(assessment, METHODS)
-    assert "no longer conclude" in words
+    assert "under a third" in words
     assert "Secret" not in words
     assert "%" not in words

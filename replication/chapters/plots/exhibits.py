@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from replication.chapters.plots import style
+from replication.estimation.fitted import INTERCEPTS
+from replication.estimation.overlap import Z
 from replication.rating.severity import Thresholds
 
 ORIGINAL = "original"
@@ -114,6 +116,14 @@ def retention(singles: pd.DataFrame, methods: Sequence[str], thresholds: Thresho
     return _finish(figure, "Retention: the release's contrast over the original's")
 
 
+def in_standard_errors(cells: pd.DataFrame) -> pd.DataFrame:
+    """Terms in any units on one scale, without the intercept."""
+    margins = cells[cells.method == ORIGINAL].set_index(["row", "column"]).margin
+    errors = cells.join(margins.rename("unit"), on=["row", "column"]).unit / Z
+    scaled = cells[["value", "margin", "least", "most"]].div(errors, axis=0)
+    return cells.assign(**scaled)[(errors > 0) & ~cells.row.isin(INTERCEPTS)]
+
+
 def _shown(cells: pd.DataFrame, axis: str, most: int) -> pd.Index:
     """The rows or columns in order; if there are too many to draw, those that moved most."""
     by_cell = cells.groupby(["row", "column"], sort=False).value
@@ -123,7 +133,7 @@ def _shown(cells: pd.DataFrame, axis: str, most: int) -> pd.Index:
 
 def _look(method: str, order: int) -> dict:
     return {
-        "color": style.SERIES.get(method, style.PURPLE),
+        "color": style.SERIES.get(method, style.PALETTE[(3 + order) % len(style.PALETTE)]),
         "marker": style.MARKERS[order % len(style.MARKERS)],
         "label": NAMES.get(method, method),
     }
