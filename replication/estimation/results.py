@@ -134,7 +134,7 @@ def _covariance(result: Any) -> np.ndarray:
 
 def _coding(data: Any) -> dict[str, tuple]:
     """The levels of a formula's factors, from patsy or from formulaic."""
-    spec = getattr(data, "model_spec", None) or getattr(data, "design_info", None)
+    spec: Any = getattr(data, "model_spec", None) or getattr(data, "design_info", None)
     if hasattr(spec, "factor_infos"):
         found = {factor.name(): info.categories for factor, info in spec.factor_infos.items()}
     else:

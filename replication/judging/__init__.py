@@ -17,6 +17,7 @@ from replication.rating.severity import DEFAULT_THRESHOLDS, Thresholds
 from replication.reading.files import Data
 from replication.reading.people import read_labelled
 from replication.reading.starter import starter
+from replication.reading.study_file import load_study
 from replication.study import Study
 from replication.synthesis import methods
 
@@ -62,12 +63,14 @@ def rate(
     inferred = bool(chosen) and study is None and isinstance(original, pd.DataFrame)
     if inferred:
         source = Original.inferred(original, chosen)
-    elif chosen:
-        source = Original.of_study(original, starter(original) if study is None else study)
-        columns_used(chosen, source.frame, ())
     else:
-        people, study = read_labelled(original, starter(original) if study is None else study)
-        source, chosen = Original(people, people, study), study_exhibits(people, study)
+        study = load_study(starter(original) if study is None else study)
+        if chosen:
+            source = Original.of_study(original, study)
+            columns_used(chosen, source.frame, ())  # For its check that they use their frame.
+        else:
+            people, study = read_labelled(original, study)
+            source, chosen = Original(people, people, study), study_exhibits(people, study)
     if not chosen:
         raise InputError("There is nothing to rate. Give `exhibits`, or a study that has some.")
 
