@@ -19,7 +19,7 @@ import pyarrow as pa
 from replication.errors import InputError, suggestion
 from replication.reading import facts
 from replication.reading.columns import Raw, Wanted
-from replication.reading.decoding import lines
+from replication.reading.decoding import decode
 from replication.reading.delimited import read_delimited
 from replication.reading.formats import READERS, read_parquet_parts, suits
 from replication.reading.levels import compact
@@ -148,7 +148,9 @@ def _read_file(path: Path | zipfile.Path, wanted: Wanted) -> Raw:
         stored.seek(0)
         file = unpack(stored) if unpack else stored
         if kind not in READERS:
-            return read_delimited(lines(file), wanted)
+            # Text held as UTF-8 takes a quarter of the memory of a StringIO.
+            text = io.TextIOWrapper(io.BytesIO(decode(file.read()).encode()), "utf-8")
+            return read_delimited(text, wanted)
         # These formats jump about, which a compressed stream does very slowly.
         whole = file if isinstance(file, io.BufferedReader) else io.BytesIO(file.read())
         return READERS[kind](whole, wanted)
@@ -160,7 +162,7 @@ def _plain_errors() -> Iterator[None]:
     try:
         yield
     except UnicodeError:
-        raise InputError("Its text is in more than one encoding. Save it as UTF-8.") from None
+        raise InputError("Its text is not in the encoding that it names. Save it again.") from None
     except PermissionError:
         raise InputError("You do not have permission to read it.") from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, pa.ArrowInvalid, pa.ArrowTypeError):

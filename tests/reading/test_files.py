@@ -11,7 +11,6 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from replication import InputError, load_study, read, starter
-from replication.reading.decoding import BLOCK
 from replication.reading.people import read_labelled
 from replication.study import Study
 
@@ -80,7 +79,7 @@ def test_an_r_data_file_is_refused_by_its_format(saved):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("before", [0, BLOCK])
+@pytest.mark.parametrize("before", [0, 100_000])
 def test_no_encoding_is_misjudged_however_little_or_late_it_shows(
     saved, study_of, encoding, before
 ):
