@@ -42,6 +42,7 @@ def test_an_environment_is_kept_only_if_it_is_whole_and_of_this_version(tmp_path
     "page",
     [
         "README.md",
+        "book/guide/contributing.md",
         *(f"book/guide/{name}.md" for name in ("commands", "offline", "cluster", "own-data")),
     ],
 )
