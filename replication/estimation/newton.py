@@ -20,7 +20,11 @@ SCORE, WEIGHT, BY_NUMBER = range(3)
 MOST_STEPS = 200
 LONGEST_STEP = 4.0
 SETTLED_GAIN = 1e-11
-"""Under separation the steps never shrink, but the gain in log likelihood does."""
+"""Under separation the steps never shrink, but the gain in log likelihood does.
+
+A rough fit stops at the cube of its tolerance. Followed further, a small sample's separation ends
+in rounding error, which differs between processors.
+"""
 SINGULAR = 1e-10
 """A column with only this share of its information left depends on the columns before it."""
 ALIASED = 1e-6
@@ -115,7 +119,7 @@ def newton(
         for row in range(size):
             step[row] *= shrink
             estimates[row] += step[row]
-        if gain < SETTLED_GAIN or longest < tolerance:
+        if gain < max(SETTLED_GAIN, tolerance**3) or longest < tolerance:
             break
         gain *= shrink
     variances = np.zeros(size)

@@ -4,6 +4,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import linprog
 
 from replication.errors import InputError
 from replication.scoring import (
@@ -115,3 +116,20 @@ def test_a_curve_is_read_at_its_first_crossing_and_never_beyond_its_ends():
     curve = pd.Series([0.2, 0.6, 0.5, 0.9], [0.2, 0.8, 0.9, 0.99])
     found = fraction_at(curve, [0.1, 0.2, 0.4, 0.6, 0.9, 0.95, np.nan])
     assert found == pytest.approx([-np.inf, 0.2, 0.5, 0.8, 0.99, np.inf, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize("sample", [71, 1473])
+def test_a_small_samples_separated_terms_are_those_that_a_linear_program_finds(census, sample):
+    """Fitted to the last digit, these two end in rounding error that looks like convergence."""
+    scorer = prepare(*census("ons2011"))
+    rows, separated = draw(scorer.records, 113, 1, sample), 0
+    for design, *_, scored, _ in scorer.models:
+        patterns = design.counted(*rows)
+        x = np.eye(len(design.free))[design.columns[patterns.group]].sum(axis=1)
+        x[:, x.shape[1] - len(patterns.numbers) :] = patterns.numbers.T
+        no_worse = {"A_ub": -patterns.outcome[:, None] * x, "b_ub": np.zeros(len(x))}
+        bounds = np.outer(design.free, [-1, 1])
+        for term in np.eye(len(design.free))[scored]:
+            reach = (linprog(sign * term, **no_worse, bounds=bounds).fun for sign in (1, -1))
+            separated += min(reach) < -1e-6
+    assert scorer.score(rows)["separated_terms"] == separated > 30
