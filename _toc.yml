@@ -6,6 +6,17 @@ parts:
       - file: notebooks/verdict
       - file: notebooks/data
       - file: notebooks/real_records
+  - caption: Nine papers on real records
+    chapters:
+      - file: notebooks/open/angrist_evans_1998
+      - file: notebooks/open/bertrand_mullainathan_2004
+      - file: notebooks/open/zeileis_2008
+      - file: notebooks/open/card_1995
+      - file: notebooks/open/meyer_1995
+      - file: notebooks/open/boston_mortgages
+      - file: notebooks/open/cps_wages
+      - file: notebooks/open/fair_1978
+      - file: notebooks/open/gerfin_1996
   - caption: Do conclusions survive? (2020)
     chapters:
       - file: notebooks/summary

@@ -1,7 +1,7 @@
 ---
 # For a codechecker: run `make book`, then `.venv/bin/replication verify`. That compares each table
 # below with book/recorded/standin: numbers to 0.005 plus 0.1%, ratings and other words exactly.
-# These outputs describe simulated data. The project has not been codechecked.
+# Each row and figure says whether its data are real or simulated. The project has not been codechecked.
 version: https://codecheck.org.uk/spec/config/1.0/
 paper:
   title: What is synthetic census data good for? Two studies, replicated as a Jupyter Book
@@ -10,6 +10,8 @@ paper:
 manifest:
   - file: _build/results/ratings.csv
     comment: Severity, ROE and CIO of each exhibit (2020 paper, Tables 3 and 4)
+  - file: _build/results/reproduced.csv
+    comment: The nine open papers' printed figures, beside ours
   - file: _build/results/papers.csv
     comment: Each paper's rating and scores (2020 paper, Tables 2 and 5)
   - file: _build/results/releases.csv

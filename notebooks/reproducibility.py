@@ -1,7 +1,7 @@
 # ---
 # jupyter:
 #   replication:
-#     reads: [data, audit, methods, summary, own_analyses, verdict, papers/*, experiments/*, beyond/*]
+#     reads: [data, audit, methods, summary, own_analyses, verdict, open/*, papers/*, experiments/*, beyond/*]
 #     files: [book/exhibits.csv, book/recorded/*/manifest.json]
 # ---
 

@@ -22,7 +22,7 @@ from replication import Chapter, Exhibit, Finding, Rated, Terms, defaults
 
 # %% tags=["parameters"]
 m = 20  # releases of each method
-methods = ["cart", "cart-2020", "cart-rates", "bootstrap", "independent"]
+methods = ["cart-2020", "cart", "cart-rates", "bootstrap", "independent"]
 thresholds = defaults.thresholds
 
 # %%

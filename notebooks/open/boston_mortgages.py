@@ -9,7 +9,7 @@
 # # Boston's mortgages: race and refusal
 #
 # Were black applicants refused a mortgage more often than white ones with the same finances?
-# {cite:t}`munnell1996` gathered the applications, and we follow the textbook analysis of {cite:t}`stock2003`.
+# {cite:t}`munnell1996` gathered the applications, and we follow the textbook analysis of {cite:t}`stock2007`.
 # Black applicants are a small group in the file.
 # The records come from the R package AER, under its licence; we saw none from their first owner.
 
@@ -21,7 +21,7 @@ from replication import Chapter, Exhibit, Finding, Rated, Terms, defaults
 
 # %% tags=["parameters"]
 m = 20  # releases of each method
-methods = ["cart", "cart-2020", "cart-rates", "bootstrap", "independent"]
+methods = ["cart-2020", "cart", "cart-rates", "bootstrap", "independent"]
 thresholds = defaults.thresholds
 
 # %%

@@ -79,18 +79,21 @@ def _chapter(
     source, name, started = task.source, task.source.name, time.perf_counter()
     folder = Path(tempfile.mkdtemp(dir=kernel.folder))
     assignment = {"name": name, "folder": str(folder), "hashes": run.hashes, **workers}
+    if source.open_data:
+        assignment["open_data"] = source.open_data
+        common = common | {"data": None, "study": None, "synthetic": []}
     try:
         executed = kernel.run(source.notebook, common | task.parameters, assignment, advance)
     except PapermillExecutionError as error:
-        raise BuildError(_failure(name, error, run.original.source.protected)) from None
+        protected = run.original.source.protected and not source.open_data
+        raise BuildError(_failure(name, error, protected)) from None
     except DeadKernelError:
         raise BuildError(f"The chapter {name} was killed, perhaps for want of memory.") from None
 
     nbformat.write(executed, folder / "notebook.ipynb")
     seconds = round(time.perf_counter() - started, 1)
-    store.Stamp(
-        source.path, source.title, task.key, run.key, task.parameters, task.settings, seconds
-    ).write(folder)
+    made = task.key, source.run_key(run), task.parameters, task.settings, seconds
+    store.Stamp(source.path, source.title, *made, source.open_data).write(folder)
     home = store.chapter_folder(run.build, name)
     if home.exists():
         shutil.rmtree(home.replace(folder.with_suffix(".old")))

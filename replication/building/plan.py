@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from graphlib import TopologicalSorter
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from nbformat.v4 import new_code_cell
 
 from replication.cache import key, sha256
 from replication.chapters import defaults, store
-from replication.chapters.run import Run
+from replication.chapters.run import DEFAULT_STUDY, Run
 from replication.errors import InputError, suggestion
 
 
@@ -38,8 +39,18 @@ class Source:
     def title(self) -> str:
         return self.notebook.cells[0].source.splitlines()[0].removeprefix("# ")
 
+    @property
+    def open_data(self) -> str:
+        """The name of the records that it loads for itself, if it does."""
+        return self.header.get("open_data", "")
+
     def applies(self, run: Run) -> bool:
-        return set(self.header.get("needs", [])) <= run.features
+        """A chapter on its own records is part of the default book, but not of another study's."""
+        wanted = [DEFAULT_STUDY] if self.open_data else []
+        return {*wanted, *self.header.get("needs", [])} <= run.features
+
+    def run_key(self, run: Run) -> str:
+        return run.open_key if self.open_data else run.key
 
 
 @dataclass(frozen=True)
@@ -86,7 +97,7 @@ def plan(
     order.sort(key=lambda name: (_depth(name, reads), list(usable).index(name)))
 
     records = {name: store.finished(run.build, name) for name in usable}
-    kept = {name: record for name, record in records.items() if record and record.run == run.key}
+    kept = {n: it for n, it in records.items() if it and it.run == usable[n].run_key(run)}
     wanted = named | set(kept)
     for name in reversed(order):
         wanted |= set(reads[name]) if name in wanted else set()
@@ -99,7 +110,8 @@ def plan(
         parameters = source.parameters | (source.lighter if run.quick else {}) | changed
         files = sorted(f for pattern in source.header.get("files", []) for f in root.glob(pattern))
         stamp = key(
-            run.key,
+            source.run_key(run),
+            [version(library) for library in store.OPEN_LIBRARIES if source.open_data],
             [sha256(file) for file in [root / f"{source.path}.py", *files]],
             [parameters, changed],
             [tasks[other].key for other in reads[name]],
@@ -128,6 +140,8 @@ def _source(root: Path, path: str) -> Source:
         raise InputError(f"_toc.yml lists {path}, but there is no {file.name} there.")
     notebook = jupytext.read(file)
     header = dict(notebook.metadata.get("replication", {}))
+    if not isinstance(header.get("open_data", ""), str):
+        raise InputError(f"In the header of {path}, `open_data` must be a phrase naming its records.")
     cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
     if not cells:
         cells = [new_code_cell(metadata={"tags": ["parameters"]})]
@@ -165,6 +179,8 @@ def needs(source: Source) -> str:
         "analyses": "a study with tables or models",
         "risk": "a study with keys and targets",
     }
+    if source.open_data:
+        return f"the default study, {DEFAULT_STUDY}"
     wanted = source.header.get("needs", [])
     return " and ".join(words.get(need, f"data in the {need} layout") for need in wanted)
 

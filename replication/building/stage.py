@@ -17,7 +17,7 @@ from sphinx.util.console import strip_colors
 
 from replication.building.plan import Source, Task, contents, needs
 from replication.chapters import prose, store
-from replication.chapters.run import Run
+from replication.chapters.run import Run, open_source
 from replication.errors import BuildError
 
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
@@ -50,7 +50,7 @@ def render(
                 stage / "sources" / f"{name}.py", (root / f"{source.path}.py").read_text("utf-8")
             )
             executed = nbformat.read(folder / "notebook.ipynb", as_version=4)
-            own = _banner(run, source.header.get("shows", ""))
+            own = _banner(run, source.header.get("shows", ""), source.open_data)
             staged = _page(executed, own, _parameters(tasks[name], run), source.path == toc["root"])
             _write(stage / f"{page}.ipynb", nbformat.writes(staged))
         else:
@@ -72,9 +72,10 @@ def render(
     return stage / "_build" / "html"
 
 
-def _banner(run: Run, shows: str = "") -> str:
-    """The line under every title, which says which data made the book."""
-    return str(prose.render("banner.md", source=run.original.source, quick=run.quick, shows=shows))
+def _banner(run: Run, shows: str = "", open_data: str = "") -> str:
+    """The line under every title, which says which data made the page."""
+    source = open_source(open_data) if open_data else run.original.source
+    return str(prose.render("banner.md", source=source, quick=run.quick, shows=shows))
 
 
 def _page(notebook: NotebookNode, notice: str, parameters: str, is_root: bool) -> NotebookNode:
@@ -124,6 +125,8 @@ def _parameters(task: Task, run: Run) -> str:
 
 def _absent(source: Source, run: Run, notice: str) -> str:
     """A page for a chapter that did not run, so that links to it still lead somewhere."""
+    if source.open_data:
+        notice = _banner(run, open_data=source.open_data)
     if source.applies(run):
         return f"# {source.title}\n\n{notice}\n\nThis chapter was left out by `--only`.\n"
     reason = f"This chapter is not part of this book: it needs {needs(source)}."

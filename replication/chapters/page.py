@@ -90,8 +90,8 @@ class Page:
 
     def verdict(self, template: str, /, title: str = "", **values: Any) -> None:
         """The answer, which the book moves to the top. Give `title` if it rests on no data."""
-        simulated = self.results.original.source.kind == "simulated"
-        scope = "about the simulation, not about Britain" if simulated else "on these data"
+        scopes = {"simulated": "about the simulation, not about Britain", "open": "on real records"}
+        scope = scopes.get(self.results.original.source.kind, "on these data")
         title, words = title or f"The answer, {scope}", render(template, **values)
         myst = f":::::{{admonition}} {title}\n:class: verdict\n\n{words}\n:::::"
         bundle = {"text/markdown": f"**{title}**\n\n{words}"}

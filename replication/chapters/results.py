@@ -60,7 +60,7 @@ class Results:
         stamps = {}
         for name in json.loads(plan.read_text(encoding="utf-8")).get(self.chapter, []):
             stamp = store.finished(self.run.build, name)
-            if stamp is None or stamp.run != self.run.key:
+            if stamp is None or stamp.run not in {self.run.key, self.run.open_key}:
                 raise InputError(
                     f"The results of {name} are not from this data, seed and code. "
                     "Run `replication build` with the same options first."

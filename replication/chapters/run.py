@@ -63,6 +63,8 @@ class Run:
         origin = self.data_hash or ("stand-in", self._rows)
         self.records_key = key(origin, self._study, seed, code_key("synthesis"))
         self.key = key(self.records_key, self.synthetic_hashes, quick, code_key("building"))
+        self.open_key = key(seed, quick, code_key("building"))
+        """What `key` is to a chapter on records of its own, which owes nothing to the run's."""
 
     @property
     def cache(self) -> Path:
@@ -127,3 +129,37 @@ class Run:
 
         people = standin(rows=self._rows, seed=self.seed)
         return Original(read_labelled(people, self._study)[0], self._study, SIMULATED)
+
+
+class OwnRun(Run):
+    """The run of a chapter that loads its own records. A page that only reads results has none."""
+
+    def __init__(
+        self,
+        records: pd.DataFrame | None,
+        source: Provenance,
+        synthetic: Sequence[str | Path],
+        seed: int,
+        quick: bool,
+        build: Path,
+        home: Path,
+    ) -> None:
+        super().__init__(None, None, synthetic, seed, quick, build, home)
+        self.records, self.source, self.key = records, source, self.open_key
+        self.records_key = key(records, source, seed, code_key("synthesis"))
+
+    @property
+    def features(self) -> set[str]:
+        return {OUTSIDE} if self.synthetic else set()
+
+    def _load(self) -> Original:
+        if self.records is None:
+            return Original(pd.DataFrame(), Study(self.source.name, ()), self.source)
+        r = self.records
+        study = Study("x", tuple(r), tuple(r.select_dtypes("number")))
+        return Original(*read_labelled(self.records, study), self.source)
+
+
+def open_source(name: str) -> Provenance:
+    """The records that a header names as `open_data`."""
+    return Provenance("open", f"real records of {name}", protected=False)

@@ -28,6 +28,7 @@ class Provenance:
 
 
 SIMULATED = Provenance("simulated", **SOURCES["simulated"], protected=False)
+OWN = Provenance("own", **SOURCES["own"])
 
 
 def identify(digest: str, people: pd.DataFrame, study: Study) -> Provenance:
