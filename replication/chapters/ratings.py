@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from replication.chapters import narrative
+from replication.chapters import brief, narrative
 from replication.chapters.chapter import Chapter
 from replication.chapters.plots import exhibits as draw
 from replication.chapters.prose import say
@@ -72,6 +72,10 @@ class Rated:
         """The answer that opens the page."""
         facts = narrative.verdict_facts(self.assessment, self.featured)
         self.page.verdict("verdict.md", **self.facts | facts)
+
+    def brief(self) -> None:
+        """All of a short chapter: the verdict, a figure for each exhibit, and a few sentences."""
+        brief.present(self.assessment, self.featured, self.thresholds, self.page)
 
     def show(
         self,

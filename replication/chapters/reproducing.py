@@ -41,7 +41,6 @@ def compare(
 
 def present(compared: pd.DataFrame, page: Page) -> None:
     """A sentence, and the figures side by side at the printed precision."""
-    say("reproduced.md", figures=compared, differing=compared[~compared.agrees])
     shown = [
         {
             "Table": row.table,
@@ -53,6 +52,7 @@ def present(compared: pd.DataFrame, page: Page) -> None:
         }
         for row in compared.itertuples()
     ]
+    say("reproduced.md", figures=compared, differing=[row for row in shown if not row["Agrees"]])
     caption = "**Printed beside refitted**, with any standard error in brackets."
     page.table(pd.DataFrame(shown).dropna(axis=1, how="all"), "reproduced", caption, fold=True)
 

@@ -1,6 +1,7 @@
 """Result tables. Chapters pass them on as Parquet; CSV is the export, and what is recorded."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +17,8 @@ from replication.rating.severity import SEVERITY
 
 RECORDED = store.SOURCES / "book" / "recorded"
 FOLDERS = {"png": "figures", "csv": "tables"}
+FORMULA = re.compile(r"(?!-[0-9]*\.[0-9]+\Z)[-=+@\t\r]")
+"""Text that a spreadsheet would run. A negative decimal, kept as text for its digits, is safe."""
 
 
 @dataclass(frozen=True)
@@ -134,7 +137,7 @@ def _typed(frame: pd.DataFrame) -> pd.DataFrame:
 def _inert(cell: object, digits: int) -> object:
     if isinstance(cell, float):
         return cell if cell.is_integer() else float(f"{cell:.{digits}g}")
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
 def _heading(column: object) -> str:

@@ -16,7 +16,7 @@ NOTEBOOKS = {
     for path in sorted((SOURCES / "notebooks").rglob("*.py"))
 }
 DISPLAYS = {"say", "figure", "table", "verdict", "describe", "tables"}
-DISPLAYS |= {"show", "narrate", "retention", "scores"}
+DISPLAYS |= {"show", "narrate", "retention", "scores", "brief"}
 COMPUTING = (
     ast.BinOp,
     ast.BoolOp,
