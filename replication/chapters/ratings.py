@@ -75,7 +75,7 @@ class Rated:
 
     def brief(self) -> None:
         """All of a short chapter: the verdict, a figure for each exhibit, and a few sentences."""
-        brief.present(self.assessment, self.featured, self.thresholds, self.page)
+        brief.present(self.assessment, self.featured, self.page)
 
     def show(
         self,
