@@ -8,6 +8,7 @@ from replication.chapters import narrative
 from replication.chapters.page import Page
 from replication.chapters.plots.contrasts import contrasts
 from replication.chapters.prose import number, say
+from replication.chapters.tallies import scorecard
 from replication.rating.assessment import Assessment
 from replication.rating.severity import FATES, HOLDS, LOST, SEVERE
 
@@ -19,12 +20,15 @@ def present(assessment: Assessment, featured: Sequence[str], page: Page) -> None
     singles = assessment.findings.query("imputation == 'single' and ~hidden")
     kept = summarise(singles)
     standings = narrative.standings(assessment.ratings)
-    severe = assessment.releases.assign(severe=lambda rows: rows.severity == SEVERE)
-    severe = severe.groupby(["method", "release"]).severe.any().groupby("method")
+    each = assessment.releases
+    severe = (each.severity == SEVERE).groupby([each.method, each.release]).any()
+    invented = singles[singles.inventable].groupby(["method", "release"], sort=False).invented.any()
     facts = {
         "methods": featured,
         "standings": standings,
-        "severe": severe.agg(["sum", "count"]),
+        "severe": severe.groupby("method").agg(["sum", "count"]),
+        "invented": invented.groupby("method", sort=False).sum() if len(invented) else None,
+        "several": kept.exhibit.nunique() > 1,
         "weakest": weakest(kept),
         "kept": kept.set_index(["method", *KEYS]),
     }
@@ -36,8 +40,13 @@ def present(assessment: Assessment, featured: Sequence[str], page: Page) -> None
             words = "brief-caption.md", "brief-alt.md"
             figure = contrasts(found, about.title)
             page.figure(figure, f"exhibit-{place}", *words, about=about, place=place, kept=mine)
-    page.table(_findings_table(kept), "findings", "brief-table.md", fold=False)
+    page.table(_findings_table(kept), "findings", "brief-table.md", ".1f", fold=False)
     say("brief-narrative.md", **facts)
+    scores = scorecard(assessment.ratings, ["exhibit", "method"])
+    page.table(scores, "ratings", "**Each exhibit's ratings and scores.**", ".2f", fold=True)
+    estimates = assessment.estimates.set_index(["exhibit", "row", "column", "method"]).value
+    estimates = estimates.unstack(sort=False).rename_axis(["Exhibit", "Term", "Of"])
+    page.table(estimates, "estimates", "**Every estimate**, with releases pooled.", ".3g", fold=True)
 
 
 def summarise(singles: pd.DataFrame) -> pd.DataFrame:

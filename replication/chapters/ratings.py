@@ -49,10 +49,11 @@ class Rated:
         self.kinds = {name: kind_of(name) for name in names or [""]}
         self.featured = self._of_kind("synthesiser") or names[:1]
         self.page, self.thresholds = chapter.page, Thresholds(*thresholds)
+        typed = chapter.run.as_analysed
         self.assessment = assess(
             exhibits,
-            chapter.people,
-            {name: chapter.releases(name, m) for name in self.kinds},
+            typed(chapter.people),
+            {name: map(typed, chapter.releases(name, m)) for name in self.kinds},
             chapter.study,
             thresholds=self.thresholds,
             protected=chapter.source.protected,

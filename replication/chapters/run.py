@@ -110,6 +110,10 @@ class Run:
         made = self._remember("draws", stamp, draw)
         return [self._remember(f"release{n}", stamp, lost) for n in range(1, made + 1)]
 
+    def as_analysed(self, people: pd.DataFrame) -> pd.DataFrame:
+        """The original or a release, in the types that the chapter's exhibits expect."""
+        return people
+
     def cached(self, function: Callable[..., T], *arguments: Any) -> T:
         """Call a function of this package once, until its arguments or the code below it change."""
         step = function.__module__.split(".")[1]
@@ -151,6 +155,12 @@ class OwnRun(Run):
     @property
     def features(self) -> set[str]:
         return {OUTSIDE} if self.synthetic else set()
+
+    def as_analysed(self, people: pd.DataFrame) -> pd.DataFrame:
+        from replication.synthesis.restoring import in_types_of
+
+        original, study, _ = self.original
+        return in_types_of(self.records, [people], original, original, study)[0]
 
     def _load(self) -> Original:
         if self.records is None:
