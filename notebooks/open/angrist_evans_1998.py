@@ -96,7 +96,7 @@ girls = Terms("Two girls against two boys", {"two_girls": 1, "two_boys": -1})
 weeks = Terms("Weeks of work lost in a year", {"third_child": -1})
 births = [
     Finding("Parents of two children of one sex more often have a third.", alike),
-    Finding("They do so most after two girls.", girls, "supporting"),
+    Finding("Two girls lead to a third child more often than two boys.", girls, "supporting"),
 ]
 work = [Finding("A third child cuts the mother's weeks of work.", weeks)]
 exhibits = [

@@ -93,15 +93,15 @@ chicago, boston, high = (
 )
 names = [
     Finding("White-sounding names get more calls.", gap("Mean of both cities", chicago, boston)),
-    Finding("They do so in Chicago.", gap("Chicago", chicago), "supporting"),
-    Finding("They do so in Boston.", gap("Boston", boston), "supporting"),
+    Finding("In Chicago, white-sounding names get more calls.", gap("Chicago", chicago), "supporting"),
+    Finding("In Boston, white-sounding names get more calls.", gap("Boston", boston), "supporting"),
 ]
 white = gap("Gain for white names", ("white, high", "white, low"))
 others = gap("Gain for the others", ("African-American, high", "African-American, low"))
 quality = [
-    Finding("The gap remains among the better CVs.", gap("Gap among better CVs", high)),
+    Finding("Among the better CVs, white-sounding names get more calls.", gap("Gap among better CVs", high)),
     Finding("A better CV brings white names more calls.", white, "supporting"),
-    Finding("A better CV does not clearly help the others.", others, "supporting", null=True),
+    Finding("A better CV does not clearly help African-American names.", others, "supporting", null=True),
 ]
 exhibits = [
     Exhibit("Table 1", "Calls, by name and city", by_city, names),

@@ -74,7 +74,7 @@ findings = [
     Finding("High earners' time off rose with their benefits.", extra),
     Finding("Low earners' time off did not clearly change.", low, null=True),
 ]
-robust = [Finding("The rise remains among like workers and injuries.", extra)]
+robust = [Finding("High earners' time off rose, for like workers and injuries.", extra)]
 exhibits = [
     Exhibit("No controls", "Difference in differences, Kentucky", plain, findings),
     Exhibit("Table 6", "The same, with controls", controlled, robust),

@@ -9,6 +9,7 @@ import pandas as pd
 
 from replication.cache import cached, code_key, entry, key
 from replication.errors import InputError
+from replication.rating import originals
 from replication.reading.censuses import SHIPPED
 from replication.reading.people import read_labelled
 from replication.reading.provenance import SIMULATED, Provenance, file_hash, identify
@@ -157,17 +158,21 @@ class OwnRun(Run):
         return {OUTSIDE} if self.synthetic else set()
 
     def as_analysed(self, people: pd.DataFrame) -> pd.DataFrame:
-        from replication.synthesis.restoring import in_types_of
+        return self._forms.typed(people)
 
-        original, study, _ = self.original
-        return in_types_of(self.records, [people], original, original, study)[0]
+    @cached_property
+    def _forms(self) -> originals.Original:
+        """Every column is a variable, in the frame's order, and every number is a quantity."""
+        if self.records is None:
+            raise InputError("Give `Chapter.open` the records that this chapter rates.")
+        numeric = [*self.records.select_dtypes("number")]
+        study = {"title": self.source.name, "variables": [*self.records], "numeric": numeric}
+        return originals.Original.of_study(self.records, study)
 
     def _load(self) -> Original:
         if self.records is None:
             return Original(pd.DataFrame(), Study(self.source.name, ()), self.source)
-        r = self.records
-        study = Study("x", tuple(r), tuple(r.select_dtypes("number")))
-        return Original(*read_labelled(self.records, study), self.source)
+        return Original(self._forms.people, self._forms.study, self.source)
 
 
 def open_source(name: str) -> Provenance:
