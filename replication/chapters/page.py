@@ -71,13 +71,21 @@ class Page:
         formats: Formats = ".3f",
         fold: bool | None = None,
         source: str = "",
+        links: Mapping[str, str] | None = None,
         **values: Any,
     ) -> None:
-        """Show a table, with a CSV to download. `formats` is one format, or one for each column."""
+        """Show a table, with a CSV to download. `formats` is one format, or one for each column.
+
+        `links` gives the address that a cell's text leads to.
+        """
         people, _, data = self.results.original
         if data.protected and not has_labels(frame) and {*frame} <= {*people}:
             raise InputError(f"The table {name!r} looks like records, which no page may show.")
         path, markup = self.results.file(name, "csv"), _html(frame, formats)
+        for label, address in (links or {}).items():
+            words = html.escape(label, quote=False)
+            link = f'><a href="{html.escape(address)}">{words}</a></td>'
+            markup = markup.replace(f">{words}</td>", link)
         self.results.export(frame, path, source)
         body = f"```{{raw}} html\n{markup}\n```\n{{download}}`CSV </tables/{path.name}>`"
         heading = _one_line(caption, values)

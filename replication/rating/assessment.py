@@ -42,7 +42,7 @@ COLUMNS = {
     "ratings": "exhibit method imputation severity roe cio_raab cio_reiter releases lost_headline "
     "estimated why fallbacks cells counted title kind size smallest_group withheld "
     "invented_headline unclear_terms invented_terms",
-    "releases": "exhibit method release severity roe cio_raab estimated invented_terms",
+    "releases": "exhibit method release severity roe cio_raab estimated invented_terms size_ratio",
     "findings": "exhibit finding sentence role provenance method imputation release fate retention "
     "original released z hidden group group_size compares subject higher lower "
     "original_higher original_lower released_higher released_lower null inventable invented",
@@ -60,7 +60,8 @@ class Assessment(NamedTuple):
     `lost_headline` and `invented_headline` count single releases. Of a model's `unclear_terms`,
     which are in no finding, `invented_terms` are made clear; they do not affect the rating."""
     releases: pd.DataFrame
-    """A row for each exhibit, method and single release."""
+    """A row for each exhibit, method and single release. A model has a `size_ratio` in place of
+    ROE: each coefficient's smaller size over its larger, or 0 if its sign changes, averaged."""
     findings: pd.DataFrame
     """A row for each finding and release, and one with no `release` for the releases pooled.
     It is `inventable` if it is `null`, or if the original does not support it."""
@@ -260,9 +261,13 @@ def _invented_terms(
 
 def _scores(truth: Estimates, values: np.ndarray, **variances: np.ndarray) -> dict[str, Any]:
     """ROE is for tables only, and an index has no interval."""
-    scored, scores = truth.scored, dict.fromkeys(["roe", *variances], np.nan)
+    scored, scores = truth.scored, dict.fromkeys(["roe", "size_ratio", *variances], np.nan)
     if scored.any() and isinstance(truth, Table):
         scores["roe"] = ratio_of_estimates(truth.values, values)[scored].mean()
+    elif scored.any():
+        original = truth.values.to_numpy()
+        aligned = np.maximum(values * np.sign(original), 0)
+        scores["size_ratio"] = ratio_of_estimates(abs(original), aligned)[scored].mean()
     if scored.any() and truth.kind != "index":
         se = np.sqrt(truth.variances.to_numpy())
         for name, variance in variances.items():

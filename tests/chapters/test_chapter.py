@@ -55,6 +55,13 @@ def test_only_ratings_are_coloured_as_ratings(chapter, shown):
     assert [bundle["text/html"].count('class="rating"') for bundle in shown] == [0, 1]
 
 
+def test_a_linked_label_stays_text(chapter, shown):
+    table = pd.DataFrame({"Paper": ["<b>A & B's</b>", "Other"]})
+    chapter.page.table(table, "papers", "Papers", links={"<b>A & B's</b>": "a.html"})
+    assert shown[0]["text/html"].count("<a ") == 1
+    assert """<a href="a.html">&lt;b&gt;A &amp; B's&lt;/b&gt;</a>""" in shown[0]["text/html"]
+
+
 def test_a_chapter_of_a_build_does_not_hash_the_data_again(chapter, monkeypatch):
     first = chapter.run
     monkeypatch.delattr(run, "file_hash")

@@ -126,3 +126,12 @@ def test_a_slip_is_explained(exhibit, study, message):
     weight = FRAME.weight  # noqa: F841  It must not stand in for the column.
     with pytest.raises(InputError, match=message):
         rate(FRAME, "cart", study, exhibits=exhibit, m=1)
+
+
+@pytest.mark.parametrize(("factor", "ratio"), [(2, 0.5), (0.25, 0.25), (-1, 0)])
+def test_a_models_size_ratio_follows_its_coefficients(factor, ratio):
+    def scaled(original, seed):
+        return original.assign(pay=factor * original.pay)
+
+    result = rate(FRAME[["old", "years", "pay"]], scaled, exhibits="pay ~ old + years", m=1)
+    assert result.releases.size_ratio.item() == pytest.approx(ratio)
