@@ -61,7 +61,7 @@ here = "Simulated" if chapter.simulated else "Here"
 # %% [markdown]
 # ## Every paper under every method
 #
-# An exhibit is *Severe* if a headline finding is lost, *No effect* if every finding holds, and otherwise *Moderate*.
+# An exhibit is *Severe* if a headline finding is lost or invented, *No effect* if every finding holds, and otherwise *Moderate*.
 # A paper's rating is the average over its exhibits.
 
 # %%
@@ -94,7 +94,7 @@ Left out of the average ratings, as Not rated: {% filter listing %}
 {% endfilter %}.
 {% endif %}
 {% if not headlines.all() %}
-In {{ headlines.eq(false).sum() | count("rated exhibit") }} no headline counts, which rules out Severe.
+In {{ headlines.eq(false).sum() | count("rated exhibit") }} no headline counts, so only inventing one is Severe.
 {% endif %}
 """,
     stated=stated,
@@ -105,7 +105,7 @@ In {{ headlines.eq(false).sum() | count("rated exhibit") }} no headline counts, 
 )
 
 # %% [markdown]
-# An average can hide a loss, so we keep beside it the worst exhibit and the number of releases in which any headline was lost.
+# An average can hide a loss, so we keep beside it the worst exhibit and the number of releases in which any headline was lost or invented.
 # Weak findings can also fail through sampling noise alone.
 # Where a method does harm but `bootstrap` does as much, we say that it is *no worse than resampling*.
 
@@ -178,7 +178,7 @@ HEADINGS = {
     "no_worse_than_resampling": "No worse than resampling",
     "worst_exhibit": "Worst exhibit",
     "worst_severity": "Its rating",
-    "lost_headline": "Releases that lost a headline",
+    "lost_headline": "Releases that lost or invented a headline",
     "releases": "Out of",
 }
 detail = papers.assign(rounded=[halfway(each) for _, each in groups.severity])
@@ -189,6 +189,22 @@ page.table(detail[detail.Method == lead].drop(columns="Method"), "worst", captio
 if methods != [lead]:
     others = detail[detail.Method != lead].set_index(["Paper", "Method"])
     page.table(others, "worst-others", "**The same for the other methods.**", fold=True)
+
+# %% [markdown]
+# A release can also *invent* a finding, by showing clearly what the original does not.
+# `bootstrap` shows how often noise alone does so.
+
+# %%
+tested = findings[findings.inventable]
+invented = tested.groupby(["method", "imputation"], sort=False).invented.agg(["sum", "size"])
+page.table(
+    invented.set_axis(["Invented", "Out of"], axis=1)
+    .rename(index={"multiple": "pooled"})
+    .rename_axis(["Method", "Releases"]),
+    "invented",
+    "**Invented findings.** Each finding that the original does not support is tested once in "
+    "each single release, and once in the releases pooled.",
+)
 
 # %% [markdown]
 # Tables 2 to 4 give the scores behind the ratings: the ratio of estimates (ROE) and the overlap of confidence intervals (CIO).

@@ -97,6 +97,8 @@ def _statsmodels(result: Any) -> Parts:
     x, outcome, coding = model.exog, model.endog_names, _coding(model.data)
     if getattr(model, "exog_infl", None) is not None:
         x = np.column_stack([model.exog_infl, x])
+    if hasattr(model, "model2"):  # A hurdle model: first whether any, and then how many.
+        x = np.hstack([x, x * (y > 0)[:, None]])
     if values.ndim == 2:  # A multinomial model has an equation for each outcome but the first.
         levels = [*model._ynames_map.values()]
         names = [f"{name} for {level}" for level in levels[1:] for name in names]

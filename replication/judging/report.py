@@ -39,6 +39,7 @@ class Report(Assessment):
             for imputation in ("single", "multiple")
         )
         table = single[["severity"]].assign(pooled=pooled.severity, cio=single.cio_raab.round(2))
+        table = table.loc[self.ratings.exhibit.unique()]
         table = table.dropna(axis=1, how="all").rename_axis(["Exhibit", "Method"])
         return table.rename(columns={"severity": "Rating", "pooled": "Pooled", "cio": "CIO"})
 

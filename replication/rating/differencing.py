@@ -6,15 +6,17 @@ its tally: cells of the same people have the same tally, and tallies add up as p
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from itertools import combinations, permutations
 
 import numpy as np
 import pandas as pd
 
-from replication.estimation.comparing import estimated
+from replication.estimation.comparing import estimated, quietly
 from replication.estimation.estimates import Estimates
 from replication.estimation.fitted import INTERCEPT, FittedModel
+from replication.estimation.results import KIND
 from replication.estimation.tables import Table, frequencies, positions
 from replication.rating.disclosure import Hidden, hide
 from replication.rating.findings import Exhibit
@@ -75,7 +77,8 @@ class Tallied:
     @cached_property
     def tallies(self) -> np.ndarray:
         """By row, column and part. A model's rows are everyone and its terms, by the outcome."""
-        return np.stack([self._counts_among(part) for part in self.parts()], axis=-1)
+        with quietly():
+            return np.stack([self._counts_among(part) for part in self.parts()], axis=-1)
 
     @property
     def size(self) -> np.ndarray:
@@ -101,11 +104,13 @@ class Tallied:
         return [(way.sum().to_numpy(), way.ngroup().to_numpy().reshape(shape)) for way in ways]
 
     def _counts_among(self, part: pd.DataFrame) -> np.ndarray:
-        try:
-            return self._counts(estimated(self.exhibit.estimate, part))
-        except Exception:  # A user's function may need a category that so few records lack.
-            others = pd.concat(each for each in self.parts() if each is not part)
-            return self._counts(self.truth) - self._counts(estimated(self.exhibit.estimate, others))
+        # A user's function may need a category that so few records lack, or lose a term with it.
+        with suppress(Exception):
+            found = estimated(self.exhibit.estimate, part)
+            if found.kind != KIND or found.records.index.equals(self.truth.records.index):
+                return self._counts(found)
+        others = pd.concat(each for each in self.parts() if each is not part)
+        return self._counts(self.truth) - self._counts(estimated(self.exhibit.estimate, others))
 
     def _counts(self, estimates: Estimates) -> np.ndarray:
         if isinstance(estimates, Table):

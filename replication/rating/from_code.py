@@ -1,5 +1,6 @@
 """An analyst's own formulas and functions as exhibits."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -69,14 +70,17 @@ def _gives(exhibit: Exhibit, frame: pd.DataFrame, truth: Estimates) -> bool:
 
 
 def _least_squares(formula: str, names: Mapping[str, Any]) -> Analysis:
+    from patsy import ModelDesc
     from statsmodels.regression.linear_model import OLS
 
     outcome, tilde, _ = formula.partition("~")
     if not (outcome.strip() and tilde):
         raise InputError(f"{formula!r} is not a formula. Write one as 'outcome ~ predictors'.")
+    terms = ModelDesc.from_formula(formula)
+    factors = {f.code for term in terms.lhs_termlist + terms.rhs_termlist for f in term.factors}
 
     def fit(people: pd.DataFrame) -> Any:
-        given = {"_model": OLS, "_formula": formula, "_people": people}
+        given = {"_model": OLS, "_formula": formula, "_people": _as_categories(people, factors)}
         try:
             # statsmodels looks names up where it is called, so the call is made among the user's.
             return eval("_model.from_formula(_formula, _people)", {"np": np, **names}, given).fit()
@@ -96,3 +100,14 @@ def _least_squares(formula: str, names: Mapping[str, Any]) -> Analysis:
             raise
 
     return fit
+
+
+def _as_categories(people: pd.DataFrame, factors: Collection[str]) -> pd.DataFrame:
+    """The same model, several times sooner: patsy reads other factors one record at a time."""
+    kinds = {}
+    for name, dtype in people.dtypes.items():
+        uses = {code for code in factors if re.search(rf"\b{re.escape(name)}\b", code)}
+        plain = {f"C({name})", name} if dtype == "str" else {f"C({name})"}
+        if uses and uses <= plain and (dtype == "str" or dtype == np.int64):
+            kinds[name] = "category"
+    return people.astype(kinds)

@@ -42,6 +42,8 @@ def printed_as_ours(tmp_path_factory):
         finding=1,
         role="headline",
         hidden=False,
+        inventable=singles.paper == "tenth",
+        invented=False,
         z=5,
         retention=singles.severity.astype(str).map(
             {"No effect": 1, "Moderate": 0.45, "Severe": 0.1}
@@ -76,6 +78,10 @@ def test_a_tenth_paper_joins_the_summary_with_no_published_rating(summary):
     assert papers.published_severity["tenth"].isna().all()
     assert summary.tables["table2"].query("Paper == 'tenth'").Source.tolist() == ["Here"]
     assert "3 of the 10 papers are rated Severe" in summary.verdict
+
+
+def test_only_findings_that_could_be_invented_are_in_the_count(summary):
+    assert summary.tables["invented"][["Invented", "Out of"]].to_numpy().tolist() == [[0, 1]]
 
 
 def test_the_tally_moves_with_the_thresholds(summary):

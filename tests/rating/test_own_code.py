@@ -1,11 +1,14 @@
 """`rate`, given an analyst's own frame, formulas and functions."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from replication import Exhibit, Finding, InputError, Terms, rate
+from replication import Exhibit, Finding, InputError, Terms, percentages, rate
+from replication.chapters.store import SOURCES
 
 STUDY = {"variables": ["size", "old", "town", "years", "pay"], "numeric": ["years", "pay"]}
 
@@ -36,7 +39,7 @@ def test_a_formula_is_fitted_as_its_author_would_with_their_own_names():
     def decades(years):
         return years / 10
 
-    formula = "np.log(pay) ~ old + decades(years) + size"
+    formula = "np.log(pay) ~ old + decades(years) + size + town"
     result = rate(FRAME, ["cart-rates", "independent"], exhibits=formula, m=2)
     original = result.estimates.query("method == 'original'").set_index("row").value
     assert original.to_dict() == pytest.approx(smf.ols(formula, FRAME).fit().params.to_dict())
@@ -98,6 +101,24 @@ def test_with_no_clear_term_the_result_says_why_and_what_to_do():
     assert "<b>does" not in stated._repr_html_()
 
 
+def test_a_model_hides_the_people_whom_a_table_hides(capsys):
+    cells = {"a": (4, 96), "b": (30, 70), "c": (200, 300), "d": (250, 250)}
+    rows = [(town, ill) for town, n in cells.items() for ill in [1] * n[0] + [0] * n[1]]
+    frame = pd.DataFrame(rows, columns=["town", "ill"])
+    table = Exhibit("Table", "", lambda d: percentages(pd.crosstab(d.town, d.ill)))
+
+    def model(d):
+        return smf.logit("ill ~ I(town == 'b') + I(town == 'd')", d).fit()
+
+    def hidden(exhibits):
+        cells = rate(frame, frame, exhibits=exhibits).estimates
+        return set(cells.row[cells.hidden & (cells.exhibit == "model")])
+
+    assert hidden([model]) == set()
+    assert "I(town == 'b')[T.True]" in hidden([table, model])
+    assert capsys.readouterr().out.count("Optimization") == 2
+
+
 def test_a_rare_level_is_hidden_and_unnamed_alone_or_in_an_interaction():
     frame = FRAME.assign(town=["secret"] * 9 + ["Ayr", "Bath", "Cork"] * 397)
     frame.loc[frame.town == "secret", "pay"] *= 50
@@ -135,3 +156,12 @@ def test_a_models_size_ratio_follows_its_coefficients(factor, ratio):
 
     result = rate(FRAME[["old", "years", "pay"]], scaled, exhibits="pay ~ old + years", m=1)
     assert result.releases.size_ratio.item() == pytest.approx(ratio)
+
+
+def test_the_guides_examples_run():
+    guide = (SOURCES / "book" / "guide" / "own-data.md").read_text(encoding="utf-8")
+    code = "".join(re.findall(r"```python\n(.*?)```", guide.split("(rate-your-own)=")[1], re.S)[:2])
+    names = {}
+    exec(code.replace("replication.rate(wages", "last = replication.rate(wages[::10]"), names)
+    assert set(names["last"].findings.null) == {True, False}
+    assert "holds" in set(names["last"].findings.fate)
