@@ -38,7 +38,7 @@ parts:
   - caption: Beyond the papers
     chapters:
       - file: notebooks/beyond/why_lost
-      - file: notebooks/beyond/cart_rates
+      - file: notebooks/beyond/frontier
       - file: notebooks/beyond/comparators
       - file: notebooks/beyond/risk_curve
       - file: notebooks/beyond/trusting_b

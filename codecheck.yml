@@ -36,10 +36,10 @@ manifest:
     comment: Which findings pruning harms
   - file: _build/results/coverage.csv
     comment: Coverage of Reiter's and Raab's intervals
-  - file: _build/results/cart_rates.csv
-    comment: Utility and risk of cart-rates, step by step
+  - file: _build/results/frontier.csv
+    comment: Accuracy and risk against a holdout, for every method
   - file: _build/results/comparators.csv
-    comment: Findings kept and risk, for every method
+    comment: Ratings and findings kept, for every method
   - file: _build/results/prediction.csv
     comment: Whether a score predicts severity
   - file: _build/results/risk_curve.csv

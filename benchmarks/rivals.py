@@ -98,9 +98,9 @@ def nist_rows(nist: Path) -> Iterator[Row]:
 def with_columns(columns: list[str]) -> Study:
     """The `acs` study, with its keys, targets and models, on these columns."""
     numeric = tuple(name for name in NIST_NUMERIC if name in columns)
-    blank = dict.fromkeys(numeric, ("N",))
     study = replication.load_study("acs")
-    return replace(study, variables=tuple(columns), numeric=numeric, blank_words=blank)
+    missing = {**study.missing, **dict.fromkeys(numeric, ("N",))}
+    return replace(study, variables=tuple(columns), numeric=numeric, missing=missing)
 
 
 def ours(name: str, original: pd.DataFrame, study: Study, seed: int) -> tuple[Row, pd.DataFrame]:

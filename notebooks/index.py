@@ -18,7 +18,7 @@
 # ## Where to go next
 #
 # - **The answers:** {doc}`/notebooks/summary`, {doc}`Experiments A </notebooks/experiments/a>`, {doc}`B </notebooks/experiments/b>` and {doc}`B2 </notebooks/experiments/b2>`.
-# - **Beyond the papers:** {doc}`why findings are lost </notebooks/beyond/why_lost>`, and {doc}`a synthesiser made to keep them </notebooks/beyond/cart_rates>`.
+# - **Beyond the papers:** {doc}`why findings are lost </notebooks/beyond/why_lost>`, and {doc}`what keeping them costs in risk </notebooks/beyond/frontier>`.
 # - **With the licensed SAR:** {doc}`/notebooks/data` shows how to build this book on it.
 # - **With your own census or releases:** {doc}`/book/guide/own-data`.
 # - **To check our work:** {doc}`/notebooks/reproducibility`. The {doc}`glossary </book/glossary>` defines the terms.

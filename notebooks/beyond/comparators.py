@@ -11,7 +11,7 @@
 # Table 5 of {cite:t}`taub2020` sets CART beside two older ways of protecting records, with ratings borrowed from an earlier study by Purdam and Elliot.
 # (PRAM, or post-randomisation, changes some values at random; suppression blanks them.)
 # The authors warn that the comparison means little without disclosure risk.
-# Here every method is run on the same records and rated by the same rule, with its risk alongside.
+# Here every method is run on the same records and rated by the same rule; {doc}`/notebooks/beyond/frontier` measures their risk.
 # Having several methods also lets us ask again whether any number could stand in for the ratings.
 
 # %%
@@ -101,7 +101,7 @@ if chapter.has("sar1991"):
     )
 
 # %% [markdown]
-# The scores below are those of each method's first release.
+# Score each method's first release, and ask whether every way of masking keeps more findings than the papers' CART.
 
 # %%
 firsts = [original.of(chapter.releases(method, m)[0]) for method in kind.index]
@@ -112,24 +112,6 @@ chapter.results.save(
     "comparators", tally.rename(columns=str.lower).join(scores).rename_axis("method")
 )
 
-# %% [markdown]
-# ## The risk of each method
-#
-# *TCAP* is how often an intruder who looks up a person's keys infers the right value of a target, and *coverage* is the share of people about whom there is an inference to make.
-# The two must be read together: a method can be right less often about more people.
-# *Copied uniques* is the share of the original's unique records that appear unchanged.
-# It understates the exposure of a comparator, because a record with one altered key still holds that person's other answers.
-# {doc}`/book/methods/measures` defines them.
-
-# %%
-RISKS = {"tcap": "TCAP", "coverage": "Coverage", "copied_uniques": "Copied uniques"}
-page.table(
-    scores[["findings_held", *RISKS]].rename(columns=RISKS | {"findings_held": HELD}),
-    "risk",
-    "**What each method pays for the findings that it keeps.** A dash is a score that these data leave undefined.",
-    {HELD: ".0%", "Coverage": ".1%", "Copied uniques": ".1%"},
-)
-
 
 def all_above(these, those):
     """Whether each of these scores is above each of those; None if that is unknown."""
@@ -138,26 +120,15 @@ def all_above(these, those):
     return bool(these.min() > those.max())
 
 
-masked = scores[kind == "comparator"]
-ours = scores[(kind == "synthesiser") & (kind.index != "outside")]
-carts = ours.filter(["cart", "cart-2020"], axis=0)
-claims = {
-    "keeps more findings than the papers' CART synthesis": ("findings_held", carts),
-    "leaves more unique people's records unchanged than any synthesiser tried": (
-        "copied_uniques",
-        ours,
-    ),
-}
-trade = {}
-for claim, (measure, rivals) in claims.items():
-    trade[measure] = all_above(masked[measure], rivals[measure])
-    chapter.results.conclude(
-        f"Masking the original records, by changing or blanking some values (PRAM and suppression), {claim}.",
-        trade[measure],
-        '{{ words.span(these, ".1%") }} against {{ words.span(those, ".1%") }}',
-        these=masked[measure],
-        those=rivals[measure],
-    )
+masked, carts = held[kind == "comparator"], held.filter(["cart", "cart-2020"])
+keeps_more = all_above(masked, carts)
+chapter.results.conclude(
+    "Masking the original records, by changing or blanking some values (PRAM and suppression), keeps more findings than the papers' CART synthesis.",
+    keeps_more,
+    '{{ words.span(masked, ".1%") }} against {{ words.span(carts, ".1%") }}',
+    masked=masked,
+    carts=carts,
+)
 
 # %% [markdown]
 # ## One broad measure
@@ -282,17 +253,11 @@ found["perfect"] = found.share == 1
 # %% tags=["narrative"]
 chapter.verdict(
     """
-{% if trade.findings_held and trade.copied_uniques %}
-**PRAM and suppression keep more findings than the papers' CART, but copy more of the original's unique records.**
-{% elif trade.findings_held and trade.copied_uniques is false %}
-**PRAM and suppression keep more findings than the papers' CART, and do not all copy more unique records than every synthesiser.**
-{% elif trade.findings_held is false and trade.copied_uniques %}
-**PRAM and suppression copy more unique records than CART, and do not all keep more findings.**
-{% else %}
+{% if keeps_more is none %}
 **This build gives no clear ranking of the papers' CART, PRAM and suppression.**
-{% endif %}
-{% if trade.findings_held is not none and trade.copied_uniques is not none %}
-With masking, {{ words.span(masked.findings_held, ".0%") }} of findings hold and {{ words.span(masked.copied_uniques, ".1%") }} of unique records are copied; with the papers' CART, {{ words.span(carts.findings_held, ".0%") }} and {{ words.span(carts.copied_uniques, ".1%") }}.
+{% else %}
+**PRAM and suppression {{ "keep" if keeps_more else "do not all keep" }} more findings than the papers' CART:** {{ words.span(masked, ".0%") }} hold, against {{ words.span(carts, ".0%") }}.
+They publish real people's records, so read this beside {doc}`their risk </notebooks/beyond/frontier>`.
 {% endif %}
 
 {% for question, asked in found.groupby("question", sort=False) %}
@@ -316,7 +281,7 @@ For {{ family }}, there is too little to judge.
 
 {% endfor %}
 """,
-    trade=trade,
+    keeps_more=keeps_more,
     masked=masked,
     carts=carts,
     found=found,
@@ -327,5 +292,4 @@ For {{ family }}, there is too little to judge.
 #
 # - Each method has one setting, so the methods are not compared at equal risk.
 # - PRAM and suppression cannot harm an analysis that uses no key, so their ratings depend on which variables the study calls keys.
-# - Risk comes from one release. Publishing several gives an intruder more; {doc}`/notebooks/beyond/why_lost` measures how much.
 # - The intervals treat the methods as fixed, are approximate with so few clusters, and are not adjusted for the number of scores tried. pMSE takes only one value for each method.

@@ -11,7 +11,6 @@ import pandas as pd
 
 from replication import scoring
 from replication.chapters.run import Run
-from replication.estimation.study_tables import table_cio
 from replication.rating.assessment import Assessment, assess
 from replication.rating.findings import Exhibit
 from replication.rating.from_study import study_exhibits
@@ -19,6 +18,7 @@ from replication.reading import provenance
 from replication.scoring.equivalence import RISK_FRACTIONS, Curves, fraction_at
 from replication.scoring.rounding import in_bands
 from replication.scoring.samples import source_samples, take
+from replication.scoring.splits import Methods, compare
 from replication.scoring.utility import as_in_2023
 from replication.study import Study, experiment_population
 from replication.synthesis.methods import releases
@@ -78,8 +78,10 @@ class Population:
         cut = {n: in_bands(release.people[n], self.people[n], self.study, 20) for n in names}
         return self.of(release.people.assign(**cut))
 
-    def table_cio(self, releases: Sequence[Population]) -> pd.DataFrame:
-        return table_cio(self.people, [each.people for each in releases], self.study)
+    def compare(self, methods: Methods, splits: range, size: int) -> pd.DataFrame:
+        """Each method's accuracy and risk, on splits into an original, a holdout and the rest."""
+        seeds = [self.run.seed + number for number in splits]
+        return self.run.cached(compare, self.people, self.study, methods, seeds, size)
 
     def score_as_in_2023(self, release: Population) -> dict[str, Any]:
         """The same, with the 2023 authors' convention for models, as the samples are scored."""

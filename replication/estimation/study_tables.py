@@ -1,12 +1,11 @@
-"""A study file's tables, as functions of people, and their CIO. The original fixes their shape."""
+"""A study file's tables, as functions of people. The original fixes their shape."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
 from replication.estimation.combinations import collapse
-from replication.estimation.overlap import interval_overlap
 from replication.estimation.tables import Table, percentages
 from replication.estimation.variables import as_categories, is_present
 from replication.study import Study
@@ -36,32 +35,6 @@ def table_of(
         return percentages(n.groupby(keys).sum().unstack(fill_value=0).sort_index(axis=1))
 
     return estimate
-
-
-def table_cio(
-    original: pd.DataFrame, releases: Iterable[pd.DataFrame], study: Study
-) -> pd.DataFrame:
-    """For each release, the mean over the study's tables of their cells' interval overlap.
-
-    Cells count if they hold five or more original records and are under 100%. `small_groups` keeps
-    the rows with under 1% of the file, and `large_groups` the others.
-    """
-    tables = [table_of(spec, original, study) for spec in study.tables]
-    truths = [table(original) for table in tables]
-    names, scores = ["table_cio", "small_groups", "large_groups"], []
-    for release in releases:
-        means = []
-        for table, truth in zip(tables, truths, strict=True):
-            values, variances = table(release).on_grid_of(truth)
-            raab = variances * (1 + len(release) / len(original))
-            overlap = interval_overlap(truth.values, np.sqrt(truth.variances), values, raab**0.5)
-            counts = truth.records.to_numpy()
-            bases = counts.sum(axis=1, keepdims=True)
-            kept, small = (counts >= 5) & (counts < bases), bases < len(original) / 100
-            parts = kept, kept & small, kept & ~small
-            means.append([overlap[part].mean() if part.any() else np.nan for part in parts])
-        scores.append(pd.DataFrame(means, columns=names, dtype=float).mean())
-    return pd.DataFrame(scores, columns=names)
 
 
 def _tenths(values: pd.Series) -> list[float]:

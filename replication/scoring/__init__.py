@@ -104,10 +104,10 @@ def score_in_full(
 
 
 def sample_risk(scores: dict[str, Any]) -> dict[str, Any]:
-    """The sample that is as risky, by TCAP or by copies, whichever is the larger.
+    """The sample that is as risky, by TCAP, copies or membership, whichever gives the largest.
 
-    A sample holds its own fraction of the unique records. Off the curve, TCAP counts as the end
-    that it passed.
+    A sample holds its own fraction of the unique records, and raises an AUC by at most half that
+    fraction. Off the curve, TCAP counts as the end that it passed.
     """
     fields, words = ("sample_risk_fraction", "sample_risk"), scores["risk_equivalent"]
     if scores["called_out"] or not words:
@@ -116,4 +116,7 @@ def sample_risk(scores: dict[str, Any]) -> dict[str, Any]:
     fraction = scores["risk_fraction"] or RISK_FRACTIONS[0 if words.startswith("below") else -1]
     if (copied := scores["copied_uniques"] or 0) >= fraction:
         fraction, words = copied, f"{percent(copied)} (by the unique records copied)"
+    least_auc = scores.get("membership_auc", 0) - 2 * scores.get("membership_auc_error", 0)
+    if (told := 2 * least_auc - 1) > fraction:
+        fraction, words = told, f"{percent(told)} (by the test of membership)"
     return {"sample_risk_fraction": fraction, "sample_risk": words, "undefined": {}}

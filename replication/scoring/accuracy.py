@@ -1,6 +1,7 @@
 """Whether a release keeps the original's strong associations, and whether it copies its noise."""
 
-from itertools import combinations
+from itertools import combinations, islice
+from math import ceil, comb
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from replication.scoring.tables import blocks
 from replication.study import Study
 
 BANDS, MOST_UNBANDED = 8, 10
-MOST_LEVELS = 50
+MOST_LEVELS, MOST_TABLES = 50, 1_200
 SMALLEST_CELL, SMALLEST_Z = 20, 4
 TOLERANCE = 1.5
 SMALL_CELLS = (10, 30)
@@ -28,7 +29,8 @@ def holding(original: pd.DataFrame, release: pd.DataFrame, study: Study, ways: i
     ranked = [_ranked(codes, len(original)) for codes in columns]
     file = np.repeat([0, 1], [len(original), len(release)])
     kept = []
-    for table in combinations(ranked, ways):
+    step = ceil(comb(len(ranked), ways) / MOST_TABLES) or 1
+    for table in islice(combinations(ranked, ways), 0, None, step):
         cells, shape = file, [2]
         for ranks, levels in table:
             cells, shape = cells * levels + ranks, [*shape, levels]

@@ -1,6 +1,7 @@
 """How every method, ours or another's, is compared: on the same splits, by the same scores."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,15 @@ from replication.scoring.copying import copies
 from replication.scoring.holdout import score_holdout
 from replication.scoring.release import score_release
 from replication.study import Study
+from replication.synthesis.methods import kind_of, releases
 
 SIZE = 20_000
 ACCURACY = ("utility", "pmse_ratio")
 RISK = ("tcap", "marginal_tcap", "repu", "dorig", "disco", "replicated_uniques", "copied_uniques")
 HOLDOUT = ("tcap_excess", "membership_auc", "membership_auc_tables", "membership_auc_record")
+
+Methods = Mapping[str, tuple[str, Mapping[str, Any]]]
+"""Under each label, a method's name and its settings."""
 
 
 class Split(NamedTuple):
@@ -54,4 +59,23 @@ def score_row(
         **chosen(*ACCURACY, *HOLDOUT, *RISK),
         "near_copies": copies(original, release, study).near.share,
         "exact_cells": exact_cells(original, release, study),
+        **{
+            f"tcap_of_{each['target']}": np.nan if each["tcap"] is None else each["tcap"]
+            for each in scores["targets"]
+        },
     }
+
+
+def compare(
+    people: pd.DataFrame, study: Study, methods: Methods, seeds: Sequence[int], size: int
+) -> pd.DataFrame:
+    """A row of scores for one raw release of each method, on each seed's split."""
+    rows = []
+    for seed in seeds:
+        original, holdout, reference = split(people, seed, size)
+        for name, (method, settings) in methods.items():
+            (release,) = releases(original, study, method, seed=seed, **settings)
+            about = {"method": name, "kind": kind_of(method), "seed": seed}
+            scores = score_row(original, holdout, release, study, reference)
+            rows.append(about | {"records": len(original)} | scores)
+    return pd.DataFrame(rows)

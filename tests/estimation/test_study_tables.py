@@ -4,7 +4,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 from replication.estimation.study_models import formula_of
-from replication.estimation.study_tables import table_cio, table_of
+from replication.estimation.study_tables import table_of
 from replication.estimation.variables import labels
 from replication.study import Study
 from replication.study.analyses import Between, ModelSpec, TableSpec
@@ -50,19 +50,3 @@ def test_a_studys_model_matches_a_formula_on_its_subset(census, kind):
     assert model.values.to_numpy()[sound, 0] == pytest.approx(
         expected.params[sound].values, abs=1e-4
     )
-
-
-def test_table_cio_matches_plain_pandas(census):
-    people, study = census("acs")
-    release = people.sample(frac=1, replace=True, random_state=1)
-    means = []
-    for spec in study.tables:
-        a, b = (pd.crosstab([d[r] for r in spec.rows], d[spec.column]) for d in (people, release))
-        b = b.reindex_like(a).fillna(0)
-        p, q = a.div(a.sum(axis=1), axis=0), b.div(b.sum(axis=1), axis=0)
-        g = 1.96 * (p * (1 - p)).div(a.sum(axis=1), axis=0) ** 0.5
-        h = 1.96 * (2 * q * (1 - q)).div(b.sum(axis=1), axis=0) ** 0.5
-        shared = np.minimum(p + g, q + h) - np.maximum(p - g, q - h)
-        overlap = ((shared / (2 * g) + shared / (2 * h)) / 2).clip(lower=0).fillna(0)
-        means.append(overlap[(a >= 5) & (p < 1)].mean(axis=None))
-    assert table_cio(people, [release], study).table_cio[0] == pytest.approx(np.mean(means))

@@ -1,4 +1,4 @@
-"""The rules of the chapters on masking and on `cart-rates`. test_verdict.py runs the first."""
+"""The rules of the chapter on masking, which test_verdict.py runs."""
 
 from types import SimpleNamespace
 
@@ -33,13 +33,3 @@ def test_a_score_can_rank_the_methods_and_still_misjudge_the_analyses(rules):
     assert found["Which analysis?", "tables", "ROE"].share == 0
     assert found["Which method?", "tables", "ROE"].share == 1
     assert found["Which method?", "regressions", "CIO"].pairs == 0
-
-
-def test_cart_rates_closes_a_share_of_a_real_gap_and_its_risk_is_judged_against_chance(rules):
-    rule = rules("beyond/cart_rates")
-    cio = {"cart": 0.4, "cart-rates": 0.7, "bootstrap": 0.8}
-    assert rule.gap_closed(cio) == pytest.approx(0.75)
-    assert np.isnan(rule.gap_closed(cio | {"bootstrap": 0.41}))
-    risks = {"tcap": [0.5, 0.53], "replicated_uniques": [0.1, 0.12]}
-    mean = pd.DataFrame(risks, ["cart", "cart-rates"])
-    assert rule.riskier(mean, 0 * mean + 0.01) == ["TCAP"]

@@ -138,7 +138,7 @@ def test_pram_copies_the_records_whose_keys_it_leaves_alone(comparators):
     scores = comparators.results["comparators"].set_index("method")
     assert scores.copied_uniques["pram"] == pytest.approx(0.78, abs=0.06)
     assert scores.copied_uniques["bootstrap"] == pytest.approx(1 - np.exp(-1), abs=0.04)
-    assert comparators.results["conclusions"].outcome[:2].tolist() == ["holds", "holds"]
+    assert comparators.results["conclusions"].outcome[0] == "holds"
 
 
 def test_fifty_rows_and_no_keys_are_not_rated_and_never_called_safe(tmp_path, run, toy):

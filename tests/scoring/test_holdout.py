@@ -8,10 +8,11 @@ from sklearn.metrics import roc_auc_score
 
 import replication
 from replication.errors import InputError
-from replication.scoring import score_row, split
+from replication.scoring import sample_risk, score_row, split
 from replication.scoring.accuracy import exact_cells, holding
 from replication.scoring.holdout import check_holdout, score_holdout
 from replication.scoring.report import score_report
+from replication.scoring.splits import compare
 from replication.study import Study
 
 STUDY = Study(
@@ -241,3 +242,20 @@ def test_a_split_shares_no_one_and_gives_a_full_row():
     assert (row[["two_way_hold", "three_way_hold", "exact_cells", "near_copies"]] == 1).all()
     without = pd.Series(score_row(original, None, original, STUDY))
     assert without.dropna().equals(row[~row.index.str.contains("excess|membership")])
+
+
+@pytest.mark.parametrize(("auc", "words"), [(0.53, "5%"), (0.62, "20% (by the test")])
+def test_no_sample_is_called_as_risky_that_could_not_show_membership_as_well(auc, words):
+    scores = {"risk_equivalent": "5%", "risk_fraction": 0.05, "copied_uniques": 0.01}
+    scores |= {"called_out": None, "membership_auc": auc, "membership_auc_error": 0.01}
+    assert sample_risk(scores)["sample_risk"].startswith(words)
+
+
+def test_methods_are_compared_on_the_same_split_of_each_seed():
+    people, untouched = village(0), ("pram", {"redrawn": 0.0})
+    rows = compare(people, STUDY, {"a": untouched, "b": untouched}, [3, 4], 400)
+    assert rows[["method", "seed"]].to_numpy().tolist() == [["a", 3], ["b", 3], ["a", 4], ["b", 4]]
+    original, holdout, reference = split(people, 4, 400)
+    expected = score_row(original, holdout, original, STUDY, reference)
+    assert rows.loc[3, list(expected)].to_dict() == pytest.approx(expected, nan_ok=True)
+    assert expected["tcap_of_owner"] == 1
