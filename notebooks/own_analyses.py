@@ -75,7 +75,7 @@ To save time, this build uses only the releases that other chapters make, and le
 PRAM and suppression are left out, because the study names no keys.
 {% endif %}
 {% if "cart-2020" in methods %}
-`cart-2020` fits its trees to random pieces of the file, as the 2020 paper did with a million records, so the smaller the file, the more it is handicapped.
+`cart-2020` fits its trees to random pieces of the file that are no smaller than the 2020 paper's, so a small file stays whole.
 {% endif %}
 """,
     analyses=analyses,
@@ -140,7 +140,7 @@ def conclude(claim, outcomes, evidence, **values):
 
 # %% [markdown]
 # Does it lose a headline finding often enough for an analysis to be rated Severe, and does `cart-rates` lose fewer findings?
-# {doc}`/notebooks/beyond/comparators` sets each method's disclosure risk beside its ratings.
+# {doc}`/notebooks/beyond/frontier` sets each method's disclosure risk beside its accuracy.
 
 
 # %%

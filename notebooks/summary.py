@@ -145,7 +145,7 @@ chapter.results.save("papers", papers)
 # ## Question 1: how does CART fare?
 #
 # Table 5 counts the papers with each rating.
-# Its rows for PRAM and suppression are in {doc}`/notebooks/beyond/comparators`, with their risk beside them.
+# Its rows for PRAM and suppression are in {doc}`/notebooks/beyond/comparators`, and their risk is in {doc}`/notebooks/beyond/frontier`.
 
 # %%
 table5 = published("taub-table5").pivot(index="method", columns="severity", values="papers")
@@ -595,5 +595,5 @@ On the real SAR, the 2020 paper's ratings of single releases were {{ words.tally
 # - The analyses follow public R scripts of unconfirmed authorship, and we have not seen the original papers. The findings are model-labelled or chosen by a rule, and others could give other ratings.
 # - The papers are not a random sample of census research. Many of their exhibits are about ethnic minorities, which is a hard case for a synthesiser.
 # - All the exhibits share one original and one set of releases. The intervals allow for the choice of papers, not for another census or another seed.
-# - `cart-rates` is calibrated to the original's two-way tables, so a finding about two variables is an easy test for it.
+# - `cart-rates` is raked to the original's associations between pairs of variables, so a finding about two variables is an easy test for it.
 # - A rating says nothing about disclosure risk: `bootstrap` publishes real records.

@@ -364,5 +364,6 @@ Whatever the utility below, find out why before you release anything.
 # ## What this page cannot tell you
 #
 # - It does not certify that a release is safe. It tests copies, near copies and one kind of inference, and could miss a real record with two values changed. See {doc}`/book/guide/safety`.
+# - It has no holdout, so it cannot test whether a release shows who was in the original. `replication score` can, {ref}`given one <holdout>`.
 # - Each file is scored alone. Releasing several together is riskier.
 # - Only the study's analyses are rated. A release that keeps these findings may lose others.

@@ -106,7 +106,7 @@ chapter.results.conclude(
 # So read each release off the two curves: the fraction whose samples have its utility, and the fraction whose samples have its risk.
 # On these two measures, a release does better than sampling if the first is the larger.
 # The idea is Little, Elliot and Allmendinger's (2022), as cited by {cite:t}`elliot2023`.
-# `replication score` reports the same two numbers for any release.
+# `replication score` reports both for any release, and raises the second if the release copies more unique records than that sample would.
 #
 # The forest is slow, so the rest of this chapter may use only part of the population.
 
@@ -115,7 +115,7 @@ smaller = original.sample(min(people_used or len(original), len(original)))
 made = {name: smaller.synthesise(name, draws) for name in synthesisers}
 measures, rows = ["utility", "marginal_tcap"], []
 for releases in made.values():
-    scored = pd.DataFrame(map(smaller.score, releases), columns=[*measures, "coverage"])
+    scored = pd.DataFrame(map(smaller.score, releases))[[*measures, "coverage", "copied_uniques"]]
     rows.append(smaller.with_equivalence(scored.astype(float).mean()))
 equivalent = pd.DataFrame(rows, list(made)).drop(columns="undefined")
 chapter.results.save("sample_equivalence", equivalent.rename_axis("method"))
@@ -124,8 +124,9 @@ headings = {
     "utility": "Utility",
     "utility_equivalent": "As useful as a sample of",
     "marginal_tcap": "Marginal TCAP",
-    "risk_equivalent": "As risky as a sample of",
+    "risk_equivalent": "The TCAP of a sample of",
     "coverage": "Coverage",
+    "copied_uniques": "Copied uniques",
 }
 page.table(
     equivalent[list(headings)].rename(columns=headings).rename_axis("Synthesiser"),
@@ -219,7 +220,10 @@ From a fraction of 1% upwards, the formula's largest difference from simulation 
 On a population of {{ size }}, by a utility score that rests largely on one-way and two-way tables:
 
 {% for name, row in equivalent.dropna(subset=["utility_equivalent", "risk_equivalent"]).iterrows() %}
-- A release by {{ name | method }} is as useful as a sample of {{ row.utility_equivalent }}, and as risky as a sample of {{ row.risk_equivalent }}.
+- A release by {{ name | method }} is as useful as a sample of {{ row.utility_equivalent }}, and has the TCAP of a sample of {{ row.risk_equivalent }}.
+{% if row.copied_uniques is known %}
+  It copies as many unique records as a sample of {{ row.copied_uniques | percent }}.
+{% endif %}
 {% endfor %}
 {% for result, names in biases.groupby("Result").groups.items() %}
 - When Experiment A is repeated with {{ names | list | map("method") | listing("or") }}, the bias is {{ result }}.
@@ -238,6 +242,6 @@ On a population of {{ size }}, by a utility score that rests largely on one-way 
 #
 # - The formula is a ratio of expectations, for people who are sampled independently. It is weakest where a sample matches few people, and it gives no spread.
 # - Equivalence depends on the population's size, since a given fraction of a smaller population holds fewer people. Set `people_used` to 0 for the experiments' own population.
-# - This measure of utility favours a synthesiser that is made to keep one-way and two-way tables. A sample keeps relationships of every order.
+# - This measure of utility looks little beyond two-way tables, where a sample keeps relationships of every order. {doc}`/notebooks/beyond/frontier` has other measures of both utility and risk.
 # - Equal TCAP is not equal harm. A sample's records are the original people's own, and TCAP ignores how many people are matched.
 # - Utility has no closed form here. Its curve comes from a few samples at a few fractions, so read its equivalent as rough.

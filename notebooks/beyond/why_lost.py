@@ -77,30 +77,24 @@ page.table(illness.rename_axis("Group"), "example", caption, ".1%", source=EXAMP
 # %% [markdown]
 # ## One change at a time
 #
-# The protocol cuts the file into 100 pieces, and synthesises each alone.
-# A subsample gets fewer pieces, so that each tree sees about as many records as in the full file.
+# The paper cut its file into 100 pieces of 11,161 records, and synthesised each alone.
+# A smaller file gets fewer pieces, none smaller than those, and may stay whole.
 
 
 # %%
-def cut(records, pieces):
-    """The number of pieces that CART makes, since each needs 100 records."""
-    return max(1, min(pieces, records // 100))
-
-
-def pieces_for(size, records):
-    """A subsample's share of the protocol's pieces: at least two, if the file is cut at all."""
-    in_full = cut(records, 100)
-    return max(round(in_full * size / records), min(in_full, 2))
+def cut(records, pieces=0):
+    """The number of pieces that CART makes: the protocol's, or as asked if each has 100 records."""
+    return max(1, min(pieces or min(100, records // 11_161), records // 100))
 
 
 size = min(people_used or len(everyone), len(everyone))
 original = everyone.of(everyone.people.sample(size, random_state=chapter.seed, ignore_index=True))
-pieces = pieces_for(size, len(everyone))
+pieces = cut(size)
 cuts = pd.DataFrame(
     {
-        "The protocol, on the full file": (len(everyone), cut(len(everyone), 100)),
-        "The protocol, here": (size, cut(size, pieces)),
-        "Pieces a tenth the size, or as near as can be": (size, cut(size, 10 * pieces)),
+        "The protocol, on the full file": (len(everyone), cut(len(everyone))),
+        "The protocol, here": (size, pieces),
+        "Smaller pieces": (size, cut(size, 10 * pieces)),
     },
     ["Records", "Pieces"],
 ).T
@@ -115,7 +109,7 @@ page.table(cuts.rename_axis("Design"), "pieces", "How the records are cut.")
 BASE, NO_PRUNING = "The 2020 protocol", "No pruning"
 changes = {
     "One piece": {"pieces": 1},
-    "Pieces a tenth the size": {"pieces": 10 * pieces},
+    "Smaller pieces": {"pieces": 10 * pieces},
     "cp of 0.01, not 0.0001": {"cp": 0.01},
     "cp of 0.00000001": {"cp": 1e-8},
     NO_PRUNING: {"prune": False},
@@ -123,10 +117,10 @@ changes = {
     "Order reversed": {"order": chapter.study.variables[::-1]},
     "Fewest categories first": {"fewest_first": True},
 }
-many = original.synthesise("cart-2020", max(m, draws), pieces=pieces)
+many = original.synthesise("cart-2020", max(m, draws))
 made = {BASE: many[:draws]}
 for name, change in changes.items():
-    made[name] = original.synthesise("cart-2020", draws, **{"pieces": pieces} | change)
+    made[name] = original.synthesise("cart-2020", draws, **change)
 references = {
     "Today's defaults": original.synthesise("cart", draws),
     "Today's defaults, no pruning": original.synthesise("cart", draws, prune=False),
@@ -192,6 +186,7 @@ page.table(
 
 # %% [markdown]
 # A change counts if it moves the share of findings that hold by more than five percentage points, and by more than twice its standard error.
+# Two changes are ranked only if their gains differ by more than twice the standard error of that difference.
 
 
 # %%
@@ -205,11 +200,17 @@ def effects_of(holds):
     return effects.drop(BASE).sort_values("gain", ascending=False, kind="stable")
 
 
-def no_pruning_is_best(effects):
-    """Undecided unless some change clearly helps."""
+def leaders(effects):
+    """If any change helps, the best one and all that it does not clearly beat."""
     if "helps" not in effects.effect.values:
-        return None
-    return bool(effects.gain[NO_PRUNING] >= effects.gain.max())
+        return []
+    gain, error = effects.gain, effects["standard error"]
+    return list(effects.index[~(gain.iloc[0] - gain > 2 * np.hypot(error, error.iloc[0]))])
+
+
+def no_pruning_is_best(effects):
+    best = leaders(effects)
+    return best == [NO_PRUNING] if len(best) == 1 or (best and NO_PRUNING not in best) else None
 
 
 effects = effects_of(scores.holds.drop(list(references)))
@@ -221,11 +222,11 @@ if findings:
 chapter.results.conclude(
     "Of the single changes tried on the 2020 paper's synthesiser, leaving its trees unpruned brings back the most findings.",
     no_pruning_is_best(effects),
-    """{% if findings %}{{ holds[0] | number(".0%") }} of {{ findings }} findings hold with pruning, {{ holds[1] | number(".0%") }} without;
-    the best single change is “{{ best | lower }}”{% else %}no finding to follow{% endif %}""",
+    """{% if findings %}{{ holds[0] | number(".0%") }} of {{ findings }} findings hold with pruning, {{ holds[1] | number(".0%") }} without
+    {%- if best %}; in the lead: {{ best | map("lower") | listing }}{% endif %}{% else %}no finding to follow{% endif %}""",
     findings=findings,
     holds=settings.holds[[BASE, NO_PRUNING]].tolist(),
-    best=effects.index[0],
+    best=leaders(effects),
 )
 
 # %% [markdown]
@@ -481,12 +482,19 @@ With pruning, the best of the four figures is {{ best | number(".0%") }}: both r
 chapter.verdict(
     """
 {% macro hold(setting) %}{{ settings.holds[setting] | number(".0%") }}{% endmacro %}
+{% macro each(names) %}{% filter listing %}
+{% for name in names %}
+“{{ name | lower }}” ({{ hold(name) }})
+{% endfor %}
+{% endfilter %}{% endmacro %}
 {% if helpful %}
-**Of the single changes to the 2020 protocol that clearly help, none brings back more findings than “{{ helpful[0] | lower }}”.**
-Of {{ findings | count("finding") }}, it takes the share that hold from {{ hold(base) }} to {{ hold(helpful[0]) }}, where resampling keeps {{ hold("Resampled records") }}.
-{% if settings.tcap[base] is known and settings.tcap[helpful[0]] is known %}
-TCAP goes from {{ settings.tcap[base] | number(".3f") }} to {{ settings.tcap[helpful[0]] | number(".3f") }}.
+{% if best | length == 1 %}
+**Of the single changes to the 2020 protocol, “{{ best[0] | lower }}” brings back the most findings.**
+{% else %}
+**Findings can be brought back, but no single change to the 2020 protocol is clearly the best.**
 {% endif %}
+Of {{ findings | count("finding") }}, {{ hold(base) }} hold under the protocol, and {{ hold("Resampled records") }} under resampling.
+The share clearly rises with {{ each(helpful) }}.
 {% elif findings %}
 **No single setting clearly brings findings back.**
 Under the 2020 protocol {{ hold(base) }} of them hold, and under resampling {{ hold("Resampled records") }}.
@@ -497,7 +505,7 @@ Under the 2020 protocol {{ hold(base) }} of them hold, and under resampling {{ h
 With the records in one piece and no pruning, {{ hold("Today's defaults, no pruning") }} hold.
 {% endif %}
 {% if harmful %}
-Of the changes that clearly harm, none leaves fewer holding than “{{ harmful[-1] | lower }}”: {{ hold(harmful[-1]) }}.
+The protocol's share clearly falls with {{ each(harmful) }}.
 {% endif %}
 
 {% if harm == "as predicted" %}
@@ -526,6 +534,7 @@ The share of the original's unique records that are copied is {{ pooling.copied_
     base=BASE,
     findings=findings,
     helpful=helpful,
+    best=leaders(effects),
     harmful=harmful,
     harm=harm,
     small_suffer=small_suffer,
@@ -541,7 +550,7 @@ The share of the original's unique records that are copied is {{ pooling.copied_
 # - The trees here follow rpart's rules, but are not the 2020 authors' own. Their paper does not say how its area variable entered the trees, which is why codes as numbers is among the changes.
 # - Settings interact, and one change at a time shows only the neighbourhood of the 2020 protocol. In particular, cp is a share of a tree's errors, so at a given cp a larger piece must save more records to keep a split.
 # - On a subsample, “one piece” is the whole subsample, so it does not show what the full file would gain.
-# - The findings are the largest effects in a few exhibits, and are not independent of one another. The standard errors cover only the noise between a few releases, so a change near the threshold may count under one seed and not another.
+# - The findings are the largest effects in a few exhibits, and are not independent of one another. The standard errors cover only the noise between a few releases of one subsample, so a change near the threshold may count under one seed and not another.
 # - The check of coverage uses a made-up population with two variables, where an unpruned tree is the right model. On a census no tree is exactly right, and coverage can be lower.
 # - Every interval uses 1.96, as in the rest of the book. That allows nothing for the noise in Reiter's variance, which is estimated from only $m$ releases.
-# - Turning pruning off can let the trees learn more about individuals too. {doc}`/notebooks/beyond/cart_rates` looks for the gain without that cost.
+# - Turning pruning off can let the trees learn more about individuals too. {doc}`/notebooks/beyond/frontier` looks for the gain without that cost.

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from replication.synthesis.cart import piece_count
+
 SAME, DIFFERENT = "Same commonest answer", "Different commonest answer"
 SMALL, LARGER = "Under 1% of the file", "Larger"
 STUDY = """
@@ -34,18 +36,10 @@ def toy(folder, rows, rates):
     return {"data": str(folder / "people.csv"), "study": str(folder / "study.toml")}
 
 
-@pytest.mark.parametrize(
-    ("size", "records", "pieces"),
-    [
-        (40_000, 1_000_000, 4),
-        (1000, 1_000_000, 2),
-        (50_000, 50_000, 100),
-        (750, 750, 7),
-        (50, 50, 1),
-    ],
-)
-def test_a_subsample_keeps_the_size_of_the_pieces(why, size, records, pieces):
-    assert why.pieces_for(size, records) == pieces
+@pytest.mark.parametrize("records", [50, 750, 22_321, 22_322, 40_000, 1_116_181, 2_000_000])
+@pytest.mark.parametrize("asked", [0, 10])
+def test_the_table_of_pieces_is_what_cart_does(why, records, asked):
+    assert why.cut(records, asked) == piece_count(records, asked)
 
 
 def effects(why, unpruned, other, base=(0.5, 0.5)):
@@ -80,10 +74,15 @@ def test_the_error_of_a_gain_counts_the_protocols_noise_too(why):
 
 @pytest.mark.parametrize(
     ("unpruned", "other", "best"),
-    [(0.8, 0.7, True), (0.8, 0.8, True), (0.7, 0.8, False), (0.5, 0.8, False), (0.52, 0.2, None)],
+    [(0.8, 0.7, True), (0.8, 0.8, None), (0.7, 0.8, False), (0.5, 0.8, False), (0.52, 0.2, None)],
 )
 def test_no_pruning_is_best_only_if_something_helps(why, unpruned, other, best):
     assert why.no_pruning_is_best(effects(why, [unpruned] * 2, [other] * 2)) is best
+
+
+def test_changes_within_noise_of_each_other_are_not_ranked(why):
+    found = effects(why, (0.76, 0.84), (0.7, 0.78))
+    assert (why.leaders(found), why.no_pruning_is_best(found)) == (["No pruning", "Other"], None)
 
 
 def test_a_two_way_table_counts_blanks_last(why):
@@ -190,8 +189,9 @@ def test_why_lost_finds_that_pruning_loses_a_difference_in_rates(run, tmp_path):
     holds = made.results["why_lost"].set_index("setting").holds
     assert holds["Today's defaults"] == 0
     assert holds["No pruning"] == holds["Resampled records"] == 1
-    assert made.results["conclusions"].outcome.tolist() == ["holds", "undecided"]
-    assert "none brings back more findings than “no pruning”" in made.verdict
+    assert made.results["conclusions"].outcome.tolist() == ["undecided", "undecided"]
+    assert "no single change to the 2020 protocol is clearly the best" in made.verdict
+    assert "rises with “no pruning” (100%) and “order reversed” (100%)" in made.verdict
     raab = made.results["coverage"].set_index("synthesis").raab
     assert raab["Pruned, not proper"] < 0.2 < 0.8 <= raab["Not pruned, not proper"]
 
