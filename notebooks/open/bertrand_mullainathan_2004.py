@@ -93,15 +93,22 @@ chicago, boston, high = (
 )
 names = [
     Finding("White-sounding names get more calls.", gap("Mean of both cities", chicago, boston)),
-    Finding("In Chicago, white-sounding names get more calls.", gap("Chicago", chicago), "supporting"),
+    Finding(
+        "In Chicago, white-sounding names get more calls.", gap("Chicago", chicago), "supporting"
+    ),
     Finding("In Boston, white-sounding names get more calls.", gap("Boston", boston), "supporting"),
 ]
 white = gap("Gain for white names", ("white, high", "white, low"))
 others = gap("Gain for the others", ("African-American, high", "African-American, low"))
 quality = [
-    Finding("Among the better CVs, white-sounding names get more calls.", gap("Gap among better CVs", high)),
+    Finding(
+        "Among the better CVs, white-sounding names get more calls.",
+        gap("Gap among better CVs", high),
+    ),
     Finding("A better CV brings white names more calls.", white, "supporting"),
-    Finding("A better CV does not clearly help African-American names.", others, "supporting", null=True),
+    Finding(
+        "A better CV does not clearly help African-American names.", others, "supporting", null=True
+    ),
 ]
 exhibits = [
     Exhibit("Table 1", "Calls, by name and city", by_city, names),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from replication.chapters import narrative
@@ -10,43 +11,47 @@ from replication.chapters.plots.contrasts import contrasts
 from replication.chapters.prose import number, say
 from replication.chapters.tallies import scorecard
 from replication.rating.assessment import Assessment
-from replication.rating.severity import FATES, HOLDS, LOST, SEVERE
+from replication.rating.severity import FATES, HOLDS, LOST, RATINGS, SEVERE, SEVERITY
 
 KEYS = ["exhibit", "finding"]
+RESAMPLES = 1000
 
 
 def present(assessment: Assessment, featured: Sequence[str], page: Page) -> None:
     """The first of the `featured` methods is the one that the words follow."""
     singles = assessment.findings.query("imputation == 'single' and ~hidden")
-    kept = summarise(singles)
-    standings = narrative.standings(assessment.ratings)
-    each = assessment.releases
-    severe = (each.severity == SEVERE).groupby([each.method, each.release]).any()
-    invented = singles[singles.inventable].groupby(["method", "release"], sort=False).invented.any()
-    facts = {
-        "methods": featured,
-        "standings": standings,
-        "severe": severe.groupby("method").agg(["sum", "count"]),
-        "invented": invented.groupby("method", sort=False).sum() if len(invented) else None,
-        "several": kept.exhibit.nunique() > 1,
-        "weakest": weakest(kept),
-        "kept": kept.set_index(["method", *KEYS]),
-    }
-    page.verdict("brief-verdict.md", **facts)
-    for place, about in enumerate(assessment.ratings.drop_duplicates("exhibit").itertuples(), 1):
+    kept, verdicts = summarise(singles), by_method(assessment)
+    page.verdict("brief-verdict.md", methods=featured, verdicts=verdicts)
+    exhibits = assessment.ratings.drop_duplicates("exhibit").set_index("exhibit", drop=False)
+    for place, about in enumerate(exhibits.itertuples(), 1):
         found = singles[singles.exhibit == about.exhibit].dropna(subset="original")
         if len(found):
             mine = kept[(kept.exhibit == about.exhibit) & (kept.method == featured[0])]
             words = "brief-caption.md", "brief-alt.md"
             figure = contrasts(found, about.title)
             page.figure(figure, f"exhibit-{place}", *words, about=about, place=place, kept=mine)
-    page.table(_findings_table(kept), "findings", "brief-table.md", ".1f", fold=False)
-    say("brief-narrative.md", **facts)
-    scores = scorecard(assessment.ratings, ["exhibit", "method"])
+    if len(kept):
+        page.table(_findings_table(kept), "findings", "brief-table.md", ".1f", fold=False)
+
+    weak = weakest(kept)
+    hardest = weak[featured[0]].exhibit if featured[0] in weak else exhibits.index[0]
+    estimates, kind = assessment.estimates, exhibits.kind[hardest]
+    facts = {
+        "weakest": weak,
+        "kept": kept.set_index(["method", *KEYS]),
+        "several": len(exhibits) > 1,
+        "worst": narrative.worst_served(
+            estimates[estimates.exhibit == hardest], kind, featured[:1]
+        ),
+        "is_table": kind in {"percentages", "counts", "index"},
+    }
+    say("brief-narrative.md", methods=featured, verdicts=verdicts, **facts)
+    page.table(_verdicts_table(verdicts), "methods", "**Each method's rating.**", fold=True)
+    scores = scorecard(assessment.ratings, ["exhibit", "method"]).loc[exhibits.index]
     page.table(scores, "ratings", "**Each exhibit's ratings and scores.**", ".2f", fold=True)
-    estimates = assessment.estimates.set_index(["exhibit", "row", "column", "method"]).value
-    estimates = estimates.unstack(sort=False).rename_axis(["Exhibit", "Term", "Of"])
-    page.table(estimates, "estimates", "**Every estimate**, with releases pooled.", ".3g", fold=True)
+    values = estimates.set_index(["exhibit", "row", "column", "method"]).value
+    values = values.unstack(sort=False).rename_axis(["Exhibit", "Term", "Outcome"])
+    page.table(values, "estimates", "**Every estimate**, with releases pooled.", ".3g", fold=True)
 
 
 def summarise(singles: pd.DataFrame) -> pd.DataFrame:
@@ -55,11 +60,41 @@ def summarise(singles: pd.DataFrame) -> pd.DataFrame:
         holds=singles.fate == HOLDS, lost=singles.fate == LOST, counted=singles.fate.isin(FATES)
     )
     groups = singles.groupby([*KEYS, "method"], sort=False)
-    about = groups[["sentence", "role", "null", "counted", "fate", "original", "z"]].first()
-    shares = groups.retention.quantile([0.1, 0.5, 0.9]).unstack()
-    shares = shares.set_axis(["low", "median", "high"], axis=1)
-    counts = groups[["holds", "lost"]].sum().assign(releases=groups.size())
-    return about.join(shares).join(counts).reset_index()
+    about = groups[["sentence", "role", "null", "counted", "fate", "z"]].first()
+    shares = {"low": 0.1, "median": 0.5, "high": 0.9}
+    shares = {name: groups.retention.quantile(q) for name, q in shares.items()}
+    counts = {"holds": groups.holds.sum(), "lost": groups.lost.sum(), "releases": groups.size()}
+    return about.assign(**shares, **counts).reset_index()
+
+
+def by_method(assessment: Assessment) -> pd.DataFrame:
+    """Each method's rating over all exhibits, its range, and how many releases go badly wrong."""
+    singles, rows = assessment.findings.query("imputation == 'single'"), {}
+    for method, standing in narrative.standings(assessment.ratings).items():
+        each = assessment.releases[assessment.releases.method == method]
+        open_to_it = singles[(singles.method == method) & singles.inventable]
+        invented = open_to_it.groupby("release").invented.any()
+        rows[method] = standing._asdict() | {
+            "possible": possible_ratings(each),
+            "releases": each.release.nunique(),
+            "wrong": each.release[each.severity == SEVERE].nunique(),
+            "invented": int(invented.sum()) if len(invented) else None,
+        }
+    return pd.DataFrame(rows, dtype=object).T
+
+
+def possible_ratings(releases: pd.DataFrame) -> list[str]:
+    """The ratings inside a 95% interval, from resampling one method's releases."""
+    harm = releases.assign(harm=releases.severity.cat.codes - 1)
+    grid = harm.pivot(index="exhibit", columns="release", values="harm").to_numpy()
+    grid = grid[(grid >= 0).any(axis=1)].clip(0)
+    if not len(grid):
+        return []
+    draws = np.random.default_rng(0).integers(grid.shape[1], size=(RESAMPLES, grid.shape[1]))
+    exhibits = np.floor(grid[:, draws].mean(axis=2) + 0.5)
+    papers = np.floor(exhibits.mean(axis=0) + 0.5).astype(int)
+    low, high = np.quantile(papers, [0.025, 0.975], method="nearest")
+    return list(RATINGS[low : high + 1])
 
 
 def weakest(kept: pd.DataFrame) -> dict[str, pd.Series]:
@@ -67,6 +102,18 @@ def weakest(kept: pd.DataFrame) -> dict[str, pd.Series]:
     effects = kept[kept.counted & ~kept.null]
     ranked = effects.sort_values(["lost", "holds", "median"], ascending=[False, True, True])
     return {row.method: row for _, row in ranked.drop_duplicates("method").iterrows()}
+
+
+def _verdicts_table(verdicts: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "Single": verdicts.single.astype(SEVERITY),
+        "95% interval": verdicts.possible.map(" or ".join),
+        "Pooled": verdicts.pooled.fillna(verdicts.single).astype(SEVERITY),
+        "Releases": verdicts.releases,
+        "With a headline wrong": verdicts.wrong,
+        "With a finding invented": verdicts.invented,
+    }
+    return pd.DataFrame(columns).rename_axis("Method")
 
 
 def _findings_table(kept: pd.DataFrame) -> pd.DataFrame:
@@ -79,7 +126,7 @@ def _findings_table(kept: pd.DataFrame) -> pd.DataFrame:
         if not it.counted:
             row[it.method] = it.fate
         elif it.null:
-            row[it.method] = f"holds in {it.holds} of {it.releases}"
+            row[it.method] = f"holds in {it.holds}\xa0of\xa0{it.releases}"
         else:
             low, median, high = (number(100 * x, ".0f") for x in (it.low, it.median, it.high))
             spread = f" ({low}\xa0to\xa0{high})" if it.releases > 1 else ""

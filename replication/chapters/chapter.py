@@ -72,7 +72,7 @@ class Chapter:
         self.population = Population(self.people, self.study, run)
         self.results = Results(name, folder, run)
         self.page = Page(self.results)
-        self.releases, self.verdict = run.releases, self.page.verdict
+        self.verdict = self.page.verdict
         use_workers(assignment.get("jobs"), assignment.get("scheduler"))
         style.use()
 
@@ -94,6 +94,10 @@ class Chapter:
         compared = compare(self.name, ours, printed)
         self.results.save("reproduced", compared)
         present(compared, self.page)
+
+    def releases(self, method: str, m: int, **settings: Any) -> list[pd.DataFrame]:
+        """Raw releases of all the people, in the types of any records that the chapter gave."""
+        return [*map(self.run.as_analysed, self.run.releases(method, m, **settings))]
 
     def has(self, feature: str) -> bool:
         """Whether the run has a layout ("sar1991"), "outside" releases, "analyses" or "risk"."""

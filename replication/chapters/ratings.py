@@ -53,7 +53,7 @@ class Rated:
         self.assessment = assess(
             exhibits,
             typed(chapter.people),
-            {name: map(typed, chapter.releases(name, m)) for name in self.kinds},
+            {name: map(typed, chapter.run.releases(name, m)) for name in self.kinds},
             chapter.study,
             thresholds=self.thresholds,
             protected=chapter.source.protected,

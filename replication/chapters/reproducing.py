@@ -68,7 +68,9 @@ def _places(printed: object) -> int:
     try:
         return -int(Decimal(printed if isinstance(printed, str) else "").as_tuple().exponent)
     except (InvalidOperation, ValueError):
-        problem = f'Write the printed figure {printed!r} as text, such as "0.050", to keep its digits.'
+        problem = (
+            f'Write the printed figure {printed!r} as text, such as "0.050", to keep its digits.'
+        )
         raise InputError(problem) from None
 
 
