@@ -141,9 +141,7 @@ def _source(root: Path, path: str) -> Source:
     notebook = jupytext.read(file)
     header = dict(notebook.metadata.get("replication", {}))
     if not isinstance(header.get("open_data", ""), str):
-        raise InputError(
-            f"In the header of {path}, `open_data` must be a phrase naming its records."
-        )
+        raise InputError(f"In the header of {path}, `open_data` must name its records in words.")
     cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
     if not cells:
         cells = [new_code_cell(metadata={"tags": ["parameters"]})]
