@@ -29,9 +29,14 @@ def spread(task: Callable[..., T], shared: object, parts: Iterable[tuple]) -> li
     backend, jobs = get_active_backend()
     if client := getattr(backend, "client", None):
         return _on_cluster(client, task, shared, parts)
-    with _libraries().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         parallel = Parallel(jobs or -1, prefer="threads")
         return parallel(delayed(task)(shared, *part) for part in parts)
+
+
+def one_blas_thread() -> Any:
+    """For a `with` statement."""
+    return _libraries().limit(limits=1, user_api="blas")
 
 
 def _on_cluster(

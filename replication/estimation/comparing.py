@@ -12,6 +12,7 @@ import pandas as pd
 from replication.estimation.estimates import Estimates
 from replication.estimation.fitted import FittedModel
 from replication.estimation.results import KIND, NoConvergence, from_result
+from replication.workers import one_blas_thread
 
 Analysis = Callable[[pd.DataFrame], Any]
 LEVEL = re.compile(r"\[T\..*?\](?=:|$)")
@@ -42,8 +43,15 @@ def repeated(analysis: Analysis, release: pd.DataFrame, original: Estimates) -> 
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """What a fit prints or warns of is seen once, on the original."""
-    with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
+    """What a fit prints or warns of is seen once, on the original.
+
+    On so few columns, BLAS's threads cost more than they save.
+    """
+    with (
+        warnings.catch_warnings(action="ignore"),
+        redirect_stdout(io.StringIO()),
+        one_blas_thread(),
+    ):
         yield
 
 
