@@ -94,7 +94,11 @@ if kept:
         sar=chapter.has("sar1991"),
     )
     if len(losses):
-        page.table(losses[:listed], "losses", "**What an analyst would no longer conclude.**")
+        page.table(
+            losses[:listed],
+            "losses",
+            "**Findings that are lost:** little or none of the gap is left.",
+        )
     if len(losses[listed:]):
         page.table(losses[listed:], "more-losses", "**The other losses.**", fold=True)
     if each.hidden.any():

@@ -99,7 +99,7 @@ def exhibit_facts(
         "unestimated": list(original[original.why != ""].itertuples()),
         "stories": stories,
         "lost_below": thresholds.lost_below,
-        "rated": (single.severity != NOT_RATED).any(),
+        "rated": (ratings.severity[ratings.method.isin(methods)] != NOT_RATED).any(),
         "kind": ratings.kind.iloc[0],
         "worst": worst_served(estimates, ratings.kind.iloc[0], methods),
         "made_clear": ratings[ratings.method.isin([*methods, NOISE])].query(

@@ -96,6 +96,9 @@ def test_an_invented_finding_is_named_and_counted_beside_resampling():
     assert "invented in 2 of 2 releases with `cart-2020` and in 0 of 2 with `bootstrap`" in words
     assert "is Severe" in verdict(assessment, METHODS)
     assert "2 releases invent one" in verdict(assessment, METHODS)
+    only_pooled = assessed((133,) * 10, original=100)
+    for words in story(only_pooled), verdict(only_pooled, METHODS):
+        assert "Not rated from single releases, and Severe when they are pooled" in words
     assert "No longer true: **" in story(assessed((200,), original=100, null=True))
     assert "would still conclude:" in story(assessed((105,), original=100, null=True))
 
