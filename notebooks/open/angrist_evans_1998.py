@@ -86,7 +86,7 @@ chapter.reproduce(
 # %% [markdown]
 # ## On synthetic records
 #
-# The findings are model-labelled summaries of the published conclusions, fixed before any release was seen.
+# The findings are model-labelled summaries of the published conclusions, fixed before these releases were drawn.
 
 # %%
 alike = Terms(
@@ -109,7 +109,7 @@ rated = Rated(chapter, "Angrist and Evans (1998)", exhibits, methods, m, thresho
 rated.brief()
 
 # %% [markdown]
-# ## The order of the columns matters
+# ## Another order of columns
 #
 # The file lists the third child first, so trees draw the sexes given the outcome.
 # Having seen the results, we also tried the order in which these things happen.
@@ -117,12 +117,8 @@ rated.brief()
 # %%
 in_time = ["afam", "hispanic", "other", "age", "gender1", "gender2", "morekids", "work"]
 reordered = chapter.releases("cart", m, order=in_time)
-effects = pd.Series(
-    [
-        third_child(each).params[[*alike.weights]] @ [*alike.weights.values()]
-        for each in [records, *reordered]
-    ]
-)
+fits = pd.DataFrame([third_child(each).params for each in [records, *reordered]])
+effects = (fits.two_girls + fits.two_boys) / 2 - fits.one_of_each
 kept = effects[1:] / effects[0]
 
 # %% tags=["narrative"]

@@ -53,7 +53,7 @@ def by_quality(people):
 
 
 def compare(groups, by):
-    """In each group, the per cent called at both levels of `by`, and a test of their equality."""
+    """The per cent called at both levels of `by`, and a test that they are equal."""
     figures = {}
     for group, sent in groups.items():
         calls = (sent.call == "yes").groupby(sent[by])
@@ -74,45 +74,38 @@ chapter.reproduce(
 # %% [markdown]
 # ## On synthetic records
 #
-# The findings are model-labelled summaries of the published conclusions, fixed before any release was seen.
+# The findings are model-labelled summaries of the published conclusions, fixed before these releases were drawn.
+# `cart` and `cart-2020` draw the columns in the file's order, and another order can change what they keep.
 
 
 # %%
-def gap(name, *pairs):
-    """The mean difference between pairs of cells."""
-    weights = {
-        f"cell[{cell}]": sign / len(pairs)
-        for pair in pairs
-        for cell, sign in zip(pair, [1, -1], strict=True)
-    }
-    return Terms(f"{name}, in points", weights)
+def gap(name, higher, lower):
+    weights = {f"cell[{cell}]": 1 / len(higher) for cell in higher}
+    return Terms(name, weights | {f"cell[{cell}]": -1 / len(lower) for cell in lower})
 
 
-chicago, boston, high = (
-    (f"white, {cell}", f"African-American, {cell}") for cell in ["chicago", "boston", "high"]
-)
+def by_name(name, *cells):
+    return gap(name, [f"white, {c}" for c in cells], [f"African-American, {c}" for c in cells])
+
+
+both, high = by_name("Both cities", "chicago", "boston"), by_name("Gap at high quality", "high")
+chicago, boston = by_name("Chicago", "chicago"), by_name("Boston", "boston")
+white = gap("Gain for white names", ["white, high"], ["white, low"])
+others = gap("Gain for the others", ["African-American, high"], ["African-American, low"])
 names = [
-    Finding("White-sounding names get more calls.", gap("Mean of both cities", chicago, boston)),
-    Finding(
-        "In Chicago, white-sounding names get more calls.", gap("Chicago", chicago), "supporting"
-    ),
-    Finding("In Boston, white-sounding names get more calls.", gap("Boston", boston), "supporting"),
+    Finding("White-sounding names get more calls.", both),
+    Finding("In Chicago, white-sounding names get more calls.", chicago, "supporting"),
+    Finding("In Boston, white-sounding names get more calls.", boston, "supporting"),
 ]
-white = gap("Gain for white names", ("white, high", "white, low"))
-others = gap("Gain for the others", ("African-American, high", "African-American, low"))
+no_help = "A better CV does not clearly help African-American names."
 quality = [
-    Finding(
-        "Among the better CVs, white-sounding names get more calls.",
-        gap("Gap among better CVs", high),
-    ),
+    Finding("Among the better CVs, white-sounding names get more calls.", high),
     Finding("A better CV brings white names more calls.", white, "supporting"),
-    Finding(
-        "A better CV does not clearly help African-American names.", others, "supporting", null=True
-    ),
+    Finding(no_help, others, "supporting", null=True),
 ]
 exhibits = [
-    Exhibit("Table 1", "Calls, by name and city", by_city, names),
-    Exhibit("Table 4", "Calls, by name and quality of CV", by_quality, quality),
+    Exhibit("Table 1", "Extra calls per 100, by name", by_city, names),
+    Exhibit("Table 4", "Extra calls per 100, by name and quality", by_quality, quality),
 ]
 rated = Rated(chapter, "Bertrand and Mullainathan (2004)", exhibits, methods, m, thresholds)
 

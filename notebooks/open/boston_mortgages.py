@@ -31,7 +31,7 @@ chapter = Chapter.open("boston_mortgages", globals(), records)
 # %% [markdown]
 # ## The published analysis
 #
-# Both are linear models of the chance of refusal, with robust standard errors.
+# We refit two linear models of the chance of refusal, with robust standard errors.
 
 
 # %%
@@ -59,7 +59,8 @@ chapter.reproduce({"Equation 11.3": short(records), "Table 11.2 (1)": full(recor
 # %% [markdown]
 # ## On synthetic records
 #
-# The findings are model-labelled summaries of the published conclusions, fixed before any release was seen.
+# The findings are model-labelled summaries of the published conclusions, fixed before these releases were drawn.
+# `cart` and `cart-2020` draw the columns in the file's order, and another order can change what they keep.
 
 # %%
 black = Terms("Black against white applicants", {"black": 1})
@@ -77,7 +78,7 @@ second = [
 ]
 exhibits = [
     Exhibit("Equation 11.3", "Extra chance of refusal", short, first),
-    Exhibit("Table 11.2", "The same, given the applicant's finances", full, second),
+    Exhibit("Table 11.2", "Extra chance of refusal, given all finances", full, second),
 ]
 rated = Rated(chapter, "Boston's mortgages", exhibits, methods, m, thresholds)
 

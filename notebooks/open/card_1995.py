@@ -63,15 +63,16 @@ chapter.reproduce({"Least squares": least_squares(records), "Table 3A (5)": inst
 # %% [markdown]
 # ## On synthetic records
 #
-# The findings are model-labelled summaries of the published conclusions, fixed before any release was seen.
+# The findings are model-labelled summaries of the published conclusions, fixed before these releases were drawn.
+# `cart` and `cart-2020` draw the columns in the file's order, and another order can change what they keep.
 
 # %%
 a_year = Terms("Log wage, for a year of school", {"educ": 1})
 plain = [Finding("Men with more schooling earn more.", a_year)]
 causal = [Finding("Schooling owed to a nearby college raises pay.", a_year)]
 exhibits = [
-    Exhibit("Least squares", "Log wage on schooling", least_squares, plain),
-    Exhibit("Instrumented", "The same, instrumented by a nearby college", instrumented, causal),
+    Exhibit("Least squares", "The return to schooling", least_squares, plain),
+    Exhibit("Instrumented", "Instrumented by a nearby college", instrumented, causal),
 ]
 rated = Rated(chapter, "Card (1995)", exhibits, methods, m, thresholds)
 

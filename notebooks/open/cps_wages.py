@@ -46,7 +46,8 @@ chapter.reproduce({"Chapter 3": wages(records)})
 # %% [markdown]
 # ## On synthetic records
 #
-# The findings are model-labelled summaries of the published conclusions, fixed before any release was seen.
+# The findings are model-labelled summaries of the published conclusions, fixed before these releases were drawn.
+# `cart` and `cart-2020` draw the columns in the file's order, and another order can change what they keep.
 
 # %%
 school = Terms("A year of school", {"education": 1})

@@ -48,7 +48,8 @@ chapter.reproduce({"Model I": participation(records)})
 # %% [markdown]
 # ## On synthetic records
 #
-# The findings are model-labelled summaries of the published conclusions, fixed before any release was seen.
+# The findings are model-labelled summaries of the published conclusions, fixed before these releases were drawn.
+# `cart` and `cart-2020` draw the columns in the file's order, and another order can change what they keep.
 
 # %%
 children = Terms("One young child fewer", {"youngkids": -1})

@@ -65,7 +65,8 @@ chapter.reproduce({"Equation 6.33": plain(records), "Table 6 (ii)": controlled(r
 # %% [markdown]
 # ## On synthetic records
 #
-# The findings are model-labelled summaries of the published conclusions, fixed before any release was seen.
+# The findings are model-labelled summaries of the published conclusions, fixed before these releases were drawn.
+# `cart` and `cart-2020` draw the columns in the file's order, and another order can change what they keep.
 
 # %%
 extra = Terms("Extra change in log weeks, high earners", {"afchnge:highearn": 1})
@@ -77,7 +78,7 @@ findings = [
 robust = [Finding("High earners' time off rose, for like workers and injuries.", extra)]
 exhibits = [
     Exhibit("No controls", "Difference in differences, Kentucky", plain, findings),
-    Exhibit("Table 6", "The same, with controls", controlled, robust),
+    Exhibit("Table 6", "Difference in differences, with controls", controlled, robust),
 ]
 rated = Rated(chapter, "Meyer and others (1995)", exhibits, methods, m, thresholds)
 

@@ -67,7 +67,8 @@ chapter.reproduce(
 # %% [markdown]
 # ## On synthetic records
 #
-# The findings are model-labelled summaries of the published conclusions, fixed before any release was seen.
+# The findings are model-labelled summaries of the published conclusions, fixed before these releases were drawn.
+# `cart` and `cart-2020` draw the columns in the file's order, and another order can change what they keep.
 
 # %%
 chronic = Terms("Each chronic illness", {"chronic": 1})

@@ -21,7 +21,11 @@ def present(assessment: Assessment, featured: Sequence[str], page: Page) -> None
     """The first of the `featured` methods is the one that the words follow."""
     singles = assessment.findings.query("imputation == 'single' and ~hidden")
     kept, verdicts = summarise(singles), by_method(assessment)
-    page.verdict("brief-verdict.md", methods=featured, verdicts=verdicts)
+    main = kept.query("method == @featured[0] and role == 'headline' and counted and ~null")
+    others = verdicts.drop(featured[0])
+    alike = [rows for _, rows in others.groupby(others.possible.map(str), sort=False)]
+    facts = {"methods": featured, "verdicts": verdicts, "main": main.head(1), "alike": alike}
+    page.verdict("brief-verdict.md", **facts)
     exhibits = assessment.ratings.drop_duplicates("exhibit").set_index("exhibit", drop=False)
     for place, about in enumerate(exhibits.itertuples(), 1):
         found = singles[singles.exhibit == about.exhibit].dropna(subset="original")
@@ -30,8 +34,9 @@ def present(assessment: Assessment, featured: Sequence[str], page: Page) -> None
             words = "brief-caption.md", "brief-alt.md"
             figure = contrasts(found, about.title)
             page.figure(figure, f"exhibit-{place}", *words, about=about, place=place, kept=mine)
-    if len(kept):
-        page.table(_findings_table(kept), "findings", "brief-table.md", ".1f", fold=False)
+    # What `independent` keeps is only noise about zero, which the figures show.
+    if len(listed := kept[kept.method != "independent"]):
+        page.table(_findings_table(listed), "findings", "brief-table.md", ".1f", fold=False)
 
     weak = weakest(kept)
     hardest = weak[featured[0]].exhibit if featured[0] in weak else exhibits.index[0]
@@ -49,8 +54,8 @@ def present(assessment: Assessment, featured: Sequence[str], page: Page) -> None
     page.table(_verdicts_table(verdicts), "methods", "**Each method's rating.**", fold=True)
     scores = scorecard(assessment.ratings, ["exhibit", "method"]).loc[exhibits.index]
     page.table(scores, "ratings", "**Each exhibit's ratings and scores.**", ".2f", fold=True)
-    values = estimates.set_index(["exhibit", "row", "column", "method"]).value
-    values = values.unstack(sort=False).rename_axis(["Exhibit", "Term", "Outcome"])
+    values = estimates.pivot_table("value", ["exhibit", "row", "column"], "method", sort=False)
+    values = values.rename_axis(["Exhibit", "Term", "Outcome"])
     page.table(values, "estimates", "**Every estimate**, with releases pooled.", ".3g", fold=True)
 
 

@@ -13,20 +13,20 @@ from replication.errors import InputError, suggestion
 from replication.estimation.results import from_result
 from replication.reading import DATA
 
-COLUMNS = "paper table term printed ours printed_se ours_se agrees read_in source".split()  # noqa: SIM905
+COLUMNS = "paper table term printed ours printed_se ours_se agrees read_in source"
 
 
 def compare(
     paper: str, ours: Mapping[str, Any], printed: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """A row for each printed figure. It `agrees` if ours rounds to it, and to any standard error."""
+    """A row for each printed figure. It `agrees` if it and any error are ours, rounded."""
     if printed is None:
         printed = pd.read_csv(DATA / "published" / "open-papers.csv", dtype=str)
         printed = printed[printed.paper == paper]
     if printed.empty or not {"table", "term", "printed"} <= {*printed}:
         raise InputError("Give the printed figures, as a frame with `table`, `term` and `printed`.")
     tables = {name: _figures(result) for name, result in ours.items()}
-    rows = printed.reindex(columns=COLUMNS).assign(paper=paper).to_dict("records")
+    rows = printed.reindex(columns=COLUMNS.split()).assign(paper=paper).to_dict("records")
     for row in rows:
         table, term = row["table"], row["term"]
         if table not in tables:

@@ -51,7 +51,7 @@ def test_the_saved_findings_give_the_saved_ratings(results):
 def test_the_guides_example_runs_and_is_rated(execute, tmp_path):
     guide = (SOURCES / "book" / "guide" / "adding-a-paper.md").read_text(encoding="utf-8")
     notebook = tmp_path / "illness_example.py"
-    notebook.write_text(re.search(r"```python\n(.*?)```", guide, re.S)[1], encoding="utf-8")
+    notebook.write_text(re.findall(r"```python\n(.*?)```", guide, re.S)[1], encoding="utf-8")
     ratings = execute(notebook, methods=["independent"])["ratings"]
     assert set(zip(ratings.paper, ratings.severity, strict=True)) == {("illness_example", "Severe")}
 

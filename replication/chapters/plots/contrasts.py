@@ -14,12 +14,12 @@ from replication.estimation.overlap import Z
 MOST_ACROSS = 3
 
 
-def contrasts(singles: pd.DataFrame, unit: str) -> Figure:
+def contrasts(singles: pd.DataFrame, title: str) -> Figure:
     """A panel for each finding of one exhibit, with a row of marks for each method."""
     findings, methods = singles.groupby("finding", sort=False), singles.method.unique()
     tiers = -(-len(findings) // MOST_ACROSS)
     across = -(-len(findings) // tiers)
-    figure = plt.figure(figsize=(style.WIDTH, 0.5 + tiers * (0.7 + 0.2 * len(methods))))
+    figure = plt.figure(figsize=(style.WIDTH, 0.6 + tiers * (0.7 + 0.2 * len(methods))))
     for place, (_, found) in enumerate(findings):
         axis, first = figure.add_subplot(tiers, across, place + 1), found.iloc[0]
         original, margin = first.original, Z * abs(first.original / first.z)
@@ -37,8 +37,8 @@ def contrasts(singles: pd.DataFrame, unit: str) -> Figure:
         axis.set_ylim(len(methods) - 0.5, -0.5)
         axis.tick_params(axis="y", length=0, labelleft=place % across == 0)
         axis.xaxis.set_major_locator(MaxNLocator(4))
-        title = first.subject if first.compares == "terms" else first.sentence
+        name = first.subject if first.compares == "terms" else first.sentence
         weight = "bold" if first.role == "headline" else "normal"
-        axis.set_title(fill(title, 78 // across), fontsize=9, fontweight=weight)
-    figure.axes[min((tiers - 1) * across + (across - 1) // 2, len(findings) - 1)].set_xlabel(unit)
+        axis.set_title(fill(name, 78 // across), fontsize=9, fontweight=weight)
+    figure.suptitle(title, fontsize=10)
     return figure
