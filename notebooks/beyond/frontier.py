@@ -29,7 +29,7 @@ from scipy import stats
 from replication import METHODS, Chapter, load_study, plots, say
 
 # %% tags=["parameters"]
-size = 6000  # the most records in each original
+size = 5000  # the most records in each original
 splits = 3  # each with its own seed; cart and cart-rates get twice as many
 
 # %%
@@ -48,7 +48,7 @@ OTHER_RISK |= {"repu": "repU", "disco": "DiSCO", "tcap": "TCAP"}
 #
 # One method is *clearly* better than another if the 95% interval of their difference, over the seeds that they share, excludes zero.
 # A method with only one or two releases has no interval of its own, so it is assumed to vary as much as the other does.
-# In the tables, \* marks a score that is clearly better than that of `cart-rates`, and † one that is clearly worse.
+# A score with a dash is undefined, which is not the same as safe.
 
 
 # %%
@@ -94,7 +94,7 @@ def tables(scores, name, title, source="", parts=("main", "targets", "other")):
     for part in parts:
         shown = cells[[*columns[part]]].dropna(axis=1, how="all").rename_axis(["Method", "n"])
         about = {"targets": ": each target", "other": ": other measures of risk"}.get(part, "")
-        caption = f"**{title}{about}.** Means of n releases, with any 95% interval."
+        caption = rf"**{title}{about}.** Means of n releases, with any 95% interval. \* is clearly better than `cart-rates`, † worse."
         fold = bool(source) or part == "other"
         page.table(shown, f"{name}-{part}", caption, fold=fold, source=source)
 
