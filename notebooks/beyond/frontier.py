@@ -207,7 +207,7 @@ def throughout(sides):
 
 
 against_cart, kind = standing(here, "cart").loc[OURS], rows.groupby("method").kind.first()
-copied, masking = here[["Copied uniques"]], kind.index[kind == "comparator"]
+auc, masking = here[["AUC by record"]], kind.index[kind == "comparator"]
 synthesisers = kind.index[kind == "synthesiser"]
 means = here.groupby("method").mean()
 for claim, measures in {
@@ -221,10 +221,10 @@ for claim, measures in {
         means=means.loc[pair, [*measures.values()]],
     )
 chapter.results.conclude(
-    "Masking the original records, by changing or blanking some values (PRAM and suppression), leaves more unique people's records unchanged than any synthesiser tried.",
-    throughout(-pd.concat(standing(copied, name).loc[masking] for name in synthesisers)),
-    '{{ words.span(copied[masking], ".1%") }} against {{ words.span(copied[others], ".1%") }}',
-    copied=means["Copied uniques"],
+    "Masking the original records, by changing or blanking some values (PRAM and suppression), shows who was in the original more clearly than any synthesiser tried.",
+    throughout(-pd.concat(standing(auc, name).loc[masking] for name in synthesisers)),
+    'AUC by record {{ words.span(auc[masking], ".2f") }} against {{ words.span(auc[others], ".2f") }}',
+    auc=means["AUC by record"],
     masking=masking,
     others=synthesisers,
 )
@@ -277,6 +277,7 @@ from {{ it[false] | number(".3f") }} to {{ it[true] | number(".3f") }} on {{ nam
 - Raking aims at two-way and three-way associations, so the two holds favour it.
 - The intervals are not adjusted for the number of comparisons, and the splits of one file overlap.
 - Each method has one setting, so they are not compared at equal risk. No score guarantees privacy, and a rival that does guarantee it gets no credit for that.
+- Counting copies understates the risk of masking, since a record with one blanked key still holds that person's other answers.
 - Each release is scored alone, and several tell an intruder more.
 """,
     tuned=TUNED_ON,
