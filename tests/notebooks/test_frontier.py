@@ -53,13 +53,16 @@ def test_a_claim_needs_every_measure(rule, sides, holds):
     assert rule.throughout(pd.Series(sides)) is holds
 
 
-def test_the_page_finds_that_masking_shows_its_people_and_names_no_rare_group(run, toy, tmp_path):
+def test_the_page_finds_that_pram_shows_its_people_and_names_no_rare_group(run, toy, tmp_path):
     page = run("beyond/frontier", tmp_path, **toy(tmp_path, 3000, STUDY))
     means = page.results["frontier"].groupby("method").mean(numeric_only=True)
-    assert means.membership_auc_record["independent"] == pytest.approx(0.5, abs=0.04)
-    assert means.membership_auc_record["pram"] > 0.75
+    auc = means.membership_auc_record
+    assert auc["independent"] == pytest.approx(0.5, abs=0.04)
+    assert auc["pram"] > 0.75
     assert means.copied_uniques["bootstrap"] == pytest.approx(1 - np.exp(-1), abs=0.04)
-    assert page.results["conclusions"].outcome.iloc[-1] == "holds"
+    # Suppression blanks one of only four variables in nearly every record, so the claim fails.
+    assert auc["suppression"] < auc["cart, unpruned"]
+    assert page.results["conclusions"].outcome.iloc[-1] == "fails"
     assert "TCAP of ill" in page.tables["here-targets"]
     assert page.names.wins.loc["NIST", "aindo_synth"].iloc[0]
     saved = [frame.to_csv() for frame in (page.results | page.tables).values()]
