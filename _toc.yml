@@ -8,6 +8,7 @@ parts:
       - file: notebooks/real_records
   - caption: Nine papers on real records
     chapters:
+      - file: notebooks/open/open_summary
       - file: notebooks/open/angrist_evans_1998
       - file: notebooks/open/bertrand_mullainathan_2004
       - file: notebooks/open/zeileis_2008
