@@ -42,11 +42,12 @@ chapter = Chapter.open("card_1995", globals(), records)
 
 
 # %%
-CONTROLS = "experience + I(experience**2) + black + south + smsa + smsa66 + region"
+CONTROLS = "experience + experience_sq + black + south + smsa + smsa66 + region"
 
 
 def men(people):
-    return people.assign(log_wage=np.log(people.wage), experience=people.age - people.educ - 6)
+    years = people.age - people.educ - 6
+    return people.assign(log_wage=np.log(people.wage), experience=years, experience_sq=years**2)
 
 
 def least_squares(people):

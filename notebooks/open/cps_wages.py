@@ -38,7 +38,8 @@ chapter = Chapter.open("cps_wages", globals(), records)
 # %%
 def wages(people):
     men = people.assign(log_wage=np.log(people.wage), black=1 * (people.ethnicity == "afam"))
-    return smf.ols("log_wage ~ experience + I(experience**2) + education + black", men).fit()
+    men["experience_sq"] = men.experience**2
+    return smf.ols("log_wage ~ experience + experience_sq + education + black", men).fit()
 
 
 chapter.reproduce({"Chapter 3": wages(records)})
@@ -52,8 +53,8 @@ chapter.reproduce({"Chapter 3": wages(records)})
 # %%
 school = Terms("A year of school", {"education": 1})
 race = Terms("White against black men", {"black": -1})
-early = Terms("The first ten years of work", {"experience": 10, "I(experience ** 2)": 100})
-slowing = Terms("The first ten years, less the next ten", {"I(experience ** 2)": -200})
+early = Terms("The first ten years of work", {"experience": 10, "experience_sq": 100})
+slowing = Terms("The first ten years, less the next ten", {"experience_sq": -200})
 findings = [
     Finding("Pay rises with schooling.", school),
     Finding("Black men earn less at the same schooling and experience.", race),

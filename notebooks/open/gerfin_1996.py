@@ -37,8 +37,8 @@ chapter = Chapter.open("gerfin_1996", globals(), records)
 
 # %%
 def participation(people):
-    women = people.assign(works=1 * (people.participation == "yes"))
-    formula = "works ~ income + age + I(age**2) + education + youngkids + oldkids + foreign"
+    women = people.assign(works=1 * (people.participation == "yes"), age_sq=people.age**2)
+    formula = "works ~ income + age + age_sq + education + youngkids + oldkids + foreign"
     probit = sm.families.Binomial(sm.families.links.Probit())
     return smf.glm(formula, women, family=probit).fit()  # with R's standard errors
 

@@ -36,7 +36,8 @@ def present(assessment: Assessment, featured: Sequence[str], page: Page) -> None
             page.figure(figure, f"exhibit-{place}", *words, about=about, place=place, kept=mine)
     # What `independent` keeps is only noise about zero, which the figures show.
     if len(listed := kept[kept.method != "independent"]):
-        page.table(_findings_table(listed), "findings", "brief-table.md", ".1f", fold=False)
+        table, failed = _findings_table(listed), singles.released[singles.fate == LOST].hasnans
+        page.table(table, "findings", "brief-table.md", ".1f", fold=False, failed=failed)
 
     weak = weakest(kept)
     hardest = weak[featured[0]].exhibit if featured[0] in weak else exhibits.index[0]

@@ -23,7 +23,8 @@ def test_every_page_says_which_data_made_it(articles, manifest):
     expected = "not facts about Britain" if data["kind"] == "simulated" else data["name"]
     for name, article in articles.items():
         banner = article.select_one(".data-banner").text.replace("’", "'")
-        assert expected in banner, name
+        own = manifest["open_data"].get(name)
+        assert (f"real records of {own}" if own else expected) in banner, name
         assert ("Quick build" in banner) == manifest["quick"], name
 
 
@@ -83,7 +84,8 @@ def test_the_ratings_cover_all_28_exhibits(book, manifest):
     if "summary" not in manifest["parameters"]:
         pytest.skip("the nine papers need data in the SAR's layout")
     ratings = pd.read_csv(book / "results/ratings.csv")
-    papers = ratings[(ratings.paper != "own_analyses") & (ratings.method == "cart-2020")]
+    others = ["own_analyses", *manifest["open_data"]]
+    papers = ratings[~ratings.paper.isin(others) & (ratings.method == "cart-2020")]
     counts = papers.groupby("imputation")[["severity", "roe", "cio_raab"]].count()
     assert counts.T.to_dict("list") == {"multiple": [28, 24, 21], "single": [28, 24, 21]}
 

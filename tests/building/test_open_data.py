@@ -30,9 +30,7 @@ chapter.results.save("seen", chapter.results.read("ratings")[["paper", "method"]
 @pytest.fixture
 def added(toy):
     guide = (SOURCES / "book/guide/adding-a-paper.md").read_text("utf-8")
-    notebook, line = (
-        re.search(f"```{kind}\n(.*?)```", guide, re.S)[1] for kind in ("python", "yaml")
-    )
+    notebook, line = re.findall(r"```(?:python|yaml)\n(.*?)```", guide, re.S)[:2]
     (toy.root / "notebooks/open").mkdir()
     (toy.root / "notebooks/open/wages_example.py").write_text(notebook, "utf-8")
     (toy.root / "notebooks/reader.py").write_text(READER, "utf-8")
