@@ -100,7 +100,8 @@ class Rated:
             cells = cells.rename(columns={"row": "column", "column": "row"})
         name = f"exhibit-{list(self.ratings.exhibit.unique()).index(exhibit) + 1}"
         digits = DIGITS.get(about.kind, ".3g")
-        facts = self.facts | {"about": about, "cells": cells, "unit": unit, "digits": digits}
+        facts: dict[str, Any] = self.facts | {"about": about, "cells": cells}
+        facts |= {"unit": unit, "digits": digits}
         facts |= {"plot": plot.__name__, "widest": _widest_gap(cells, self.featured[0])}
         cut = cells.row.nunique() > draw.MOST_ROWS or cells.column.nunique() > draw.MOST_COLUMNS
         figure = plot(cells, unit, **options)

@@ -144,7 +144,7 @@ def test_outside_releases_put_their_verdict_first(toy):
         ({"settings": {"seed": 5}}, "option of the build"),
         ({"only": ["maen"]}, "Did you mean 'mean'"),
         ({"only": ["rated"]}, "needs releases given with `--synthetic`"),
-        ({"data": "poeple.csv"}, "no file or folder"),
+        ({"data": "poeple.csv"}, "no such file or folder"),
         ({"data": ""}, "empty"),
         ({"data": None}, "needs --data"),
     ],
