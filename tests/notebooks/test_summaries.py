@@ -163,10 +163,15 @@ def test_the_front_page_counts_rated_analyses_and_gives_the_largest_bias(run, pr
     ratings = ratings_of("Severe", "Moderate", "Not rated", method="cart", imputation="single")
     reads = {"ratings": ratings, "experiment_a": scores, "experiment_b": scores[:1]}
     verdict = run("index", folder, reads, data=str(folder / "people.csv")).verdict
-    assert "**1 of 2 analyses**." in verdict
-    assert "**0.20 too low** if it is made from the whole original." in verdict
+    assert "Severe for 1 of 2 analyses." in verdict
+    assert "shows is at worst 0.20 too low if it is made from the whole file." in verdict
+    assert "published findings" not in verdict
+    real = {"scope": "all", "figure": "holds", "method": "cart-2020", "papers": 9}
     reads = {"experiment_a": scores[:1], "experiment_b": scores[:1]}
-    assert "too few" in run("index", folder, reads, data=str(folder / "people.csv")).verdict
+    reads["open_headlines"] = pd.DataFrame([real | {"value": 0.7, "low": 0.6, "high": 0.8}])
+    verdict = run("index", folder, reads, data=str(folder / "people.csv")).verdict
+    assert "too few" in verdict
+    assert "**70%** of their findings hold in a release (95% interval 60% to 80%)" in verdict
 
 
 @pytest.mark.filterwarnings("error:constrained_layout")
