@@ -38,19 +38,16 @@ def test_an_environment_is_kept_only_if_it_is_whole_and_of_this_version(tmp_path
     assert made == [True]
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        "README.md",
-        "book/guide/contributing.md",
-        *(f"book/guide/{name}.md" for name in ("commands", "offline", "cluster", "own-data")),
-    ],
-)
+SHELL_BLOCK = re.compile(r"```(?:console|shell|sh|bash)\n(.*?)```", re.S)
+PAGES = {
+    path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("book/**/*.md")]
+}
+
+
+@pytest.mark.parametrize("page", [name for name in PAGES if SHELL_BLOCK.search(PAGES[name])])
 def test_shell_blocks_can_be_pasted(page):
     """No prompt, no comment (zsh would run it), and no command that is not yet on the path."""
-    blocks = re.findall(r"```(?:console|shell)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
-    assert blocks
-    for block in blocks:
+    for block in SHELL_BLOCK.findall(PAGES[page]):
         assert not re.search(r"^\$ |#", block, re.M)
         before = block.partition("source .venv/bin/activate")[0]
         assert not re.search(r"^(replication|papermill|pytest|dask|pip) ", before, re.M)
