@@ -21,7 +21,8 @@ def say(template: str, /, **values: Any) -> None:
 
 def render(template: str, /, **values: Any) -> Markup:
     """`template` is the text of one, or the name of a file in `templates/`."""
-    load = TEMPLATES.get_template if template.endswith(".md") else TEMPLATES.from_string
+    is_file = re.fullmatch(r"[\w-]+\.md", template)
+    load = TEMPLATES.get_template if is_file else TEMPLATES.from_string
     return Markup(load(template).render(values).strip())
 
 
