@@ -28,6 +28,7 @@ thresholds = defaults.thresholds
 # ## Every paper under every method
 #
 # The rivals are recorded runs of `benchmarks/open_rivals.py`: default settings, one fit to each file, and releases rated as they came.
+# The slower ones ran only on the smaller files, which is hard on a neural network.
 
 # %%
 chapter = Chapter.open("open_summary", globals())
@@ -57,12 +58,14 @@ grid = single.groupby(["paper", "method"]).severity.agg(mean_severity).unstack()
 grid = grid.reindex(titles.index, columns=methods).rename(titles).rename_axis("Paper")
 
 # %% tags=["hide-input"]
-page.table(
-    grid.fillna("not run").astype(dict.fromkeys(grid.dropna(axis=1), SEVERITY)),
-    "severity",
-    "**Each paper's rating on real records**, from single releases, by {doc}`the book's rule </notebooks/methods>`. It is an average over the paper's exhibits.",
-    links={title: f"{paper}.html" for paper, title in titles.items()},
-)
+grid = grid.fillna("not run").astype(dict.fromkeys(grid.dropna(axis=1), SEVERITY))
+links = {title: f"{paper}.html" for paper, title in titles.items()}
+ours = built["ratings"].method.unique()
+caption = "**Each paper's rating on real records**, by {doc}`the book's rule </notebooks/methods>`: a mean over exhibits and single releases."
+page.table(grid[ours], "severity", caption, links=links)
+if valid:
+    beside = grid.drop(columns=[name for name in ours if name != "cart-rates"])
+    page.table(beside, "rivals", "**The rivals' ratings.**", links=links)
 
 # %% [markdown]
 # ## The tallies
@@ -106,16 +109,16 @@ draws = {
     for key, rows in releases.groupby(["method", "paper"], sort=False)
 }
 ran = {name: {paper for method, paper in draws if method == name} for name in methods}
-scopes = {"all": list(titles.index)}
-if 0 < len(shared := set.intersection(*ran.values())) < len(titles):
-    scopes["shared"] = sorted(shared)
+scopes = {"all": set(titles.index)}
+for name in sorted(methods, key=lambda name: -len(ran[name])):
+    scopes |= {} if ran[name] in scopes.values() else {name: ran[name]}
 headlines = pd.DataFrame(
     [
         (scope, len(papers), method, figure, *interval(column))
         for scope, papers in scopes.items()
         for method in methods
-        if {*papers} <= ran[method]
-        for figure, column in over_papers(draws, method, papers).items()
+        if papers <= ran[method]
+        for figure, column in over_papers(draws, method, sorted(papers)).items()
     ],
     columns=["scope", "papers", "method", "figure", "value", "low", "high"],
 )
@@ -143,10 +146,12 @@ for scope, papers in scopes.items():
     terms = single[single.paper.isin(papers)].drop_duplicates(["paper", "exhibit"]).unclear_terms
     caption = """{% if scope == "all" %}**All {{ n | count("paper") }}.** The last three columns are means for one release of each, which could invent
     {{ chances | count("finding") }}, and make clear {{ terms | count("other unclear term") }}. `bootstrap` shows what noise alone does.
-    {% else %}**The {{ n | count("paper") }} on which every rival was run.**{% endif %}"""
+    {% else %}**The {{ n | count("paper") }} on which {{ scope | method }} was run.**{% endif %}"""
     facts = {"scope": scope, "n": len(papers), "chances": len(chances), "terms": terms.sum()}
     table.columns = [heading for heading, _ in FIGURES.values()]
-    page.table(table.rename_axis("Method"), scope, caption, **facts)
+    page.table(
+        table.rename_axis("Method"), scope, caption, fold=len(papers) < len(titles) / 2, **facts
+    )
 
 unfitted = releases.method[~releases.estimated.astype(bool)].value_counts()
 sentence = "A finding with no estimate is lost. The number of fits that lack one is "
@@ -232,9 +237,10 @@ stories = {n: story(effects[effects.method == n], releases[releases.method == n]
 claims = {f"{claim}, under {told[0]}": (*it, ".0%") for claim, it in stories[told[0]].items()}
 for name, it in leads.items():
     claims[f"cart-rates keeps more findings than {name}"] = *it, 0, ".0%"
-excess = {n: gap(draws, "invented", n, "bootstrap", titles.index) for n in synthesisers}
-for name, it in excess.items():
-    claims[f"{name} invents more findings than resampling"] = *it, 0, ".2f"
+EXCESS = {"invented": "invents more findings", "made_clear": "makes more unclear terms clear"}
+excess = {(f, n): gap(draws, f, n, "bootstrap", titles.index) for f in EXCESS for n in synthesisers}
+for (figure, name), it in excess.items():
+    claims[f"{name} {EXCESS[figure]} than resampling"] = *it, 0, ".2f"
 for claim, (*it, threshold, spec) in claims.items():
     holds, evidence = decide(*it, threshold), shown(*it, spec)
     chapter.results.conclude(f"In the open papers: {claim}", holds, "{{ x }}", x=evidence)
@@ -246,7 +252,7 @@ caption = "**The story on real records.** The last row is the rise in the share 
 page.table(table.rename_axis("Claim"), "story", caption)
 outcomes = pd.Series({claim: WORDS[decide(*it)] for claim, it in stories[told[0]].items()})
 against = pd.Series({name: WORDS[decide(*it)] for name, it in leads.items()}, dtype=str)
-inventing = [name for name, it in excess.items() if decide(*it)]
+inventing = {f: [n for n in synthesisers if decide(*excess[f, n])] for f in EXCESS}
 
 # %% tags=["narrative"]
 chapter.verdict(
@@ -258,14 +264,15 @@ Brackets give 95% intervals over releases.
 
 - {{ reproduced.agrees.sum() }} of {{ reproduced | length | count("printed figure") }} are reproduced in every digit.
 {% if "cart-rates" in told and against | length %}
-- On the same papers, `cart-rates` {% filter listing %}
-{% for outcome, verb in {"Holds": "keeps more findings than", "Fails": "keeps fewer than", "Undecided": "cannot be told from"}.items() if against.eq(outcome).any() %}
-{{ verb }} {{ against.index[against.eq(outcome)] | list | map("method") | listing }}
+{% for outcome, verb in {"Holds": "keeps more findings than", "Fails": "keeps fewer findings than", "Undecided": "cannot be told from"}.items() if against.eq(outcome).any() %}
+{% if loop.first %}- On the same papers, `cart-rates`{% else %}  It{% endif %} {{ verb }} {{ against.index[against.eq(outcome)] | list | map("method") | listing }}.
 {% endfor %}
-{% endfilter %}.{% if losses | length %} It is beaten on {{ losses.Paper.unique() | listing }}.{% endif %}
+{% if losses | length %}
+  It is beaten on {{ losses.Paper.unique() | listing }}.
+{% endif %}
 {% endif %}
 {% if "bootstrap" in told %}
-- {% if inventing %}More findings are invented by {{ inventing | map("method") | listing }} than by resampling.{% else %}No synthesiser is shown to invent more findings than resampling does.{% endif %}
+- Shown to invent more findings than resampling: {{ inventing.invented | map("method") | listing }}. Shown to make more unclear terms clear: {{ inventing.made_clear | map("method") | listing }}.
 {% endif %}
 {% for outcome, mine in outcomes.groupby(outcomes) %}
 - Under {{ told[0] | method }}, {{ {"Holds": "these claims hold", "Fails": "these claims fail", "Undecided": "these are undecided"}[outcome] }}: {% for claim in mine.index %}*{{ claim }}*{{ "." if loop.last else "; " }}{% endfor %}
@@ -284,7 +291,7 @@ Brackets give 95% intervals over releases.
 # %% [markdown]
 # ## Limits
 #
-# - The papers were chosen because their records are open and their figures can be matched. Most files are far smaller than a census.
+# - The papers were chosen because their records are open and their figures can be matched.
 # - The trees take the columns in each file's order, and another order can change what they keep.
 # - No rival was tuned, and none had its numbers rounded or held in range. MST also pays for differential privacy, which no other method here gives.
 # - A rating says nothing about disclosure risk: `bootstrap` publishes real records.

@@ -125,6 +125,30 @@ def test_papers_appear_by_themselves_and_a_loss_is_told(run, tmp_path):
     assert page.results["open_headlines"].data.str.startswith("real").all()
 
 
+def test_a_method_is_tallied_only_with_others_on_the_same_papers(run, tmp_path):
+    fates = {("a", "cart"): [HOLDS], ("b", "cart"): [LOST], ("b", "forest"): [CHANGES]}
+    page = run(NOTEBOOK, tmp_path, tables(fates), resamples=20)
+    holds = page.results["open_headlines"].query("figure == 'holds'")
+    assert holds[["papers", "method", "value"]].to_numpy().tolist() == [
+        [2, "cart", 0.5],
+        [1, "cart", 0],
+        [1, "forest", 0],
+    ]
+    assert list(page.tables["severity"].forest) == ["not run", "Moderate"]
+
+
+@pytest.mark.parametrize(("thresholds", "shown"), [([], True), ([0.25, 0.5, 2], False)])
+def test_recorded_rivals_join_unless_the_rule_differs(run, tmp_path, thresholds, shown):
+    made = tables({("fair_1978", "cart-rates"): [HOLDS]})
+    recorded = pd.read_csv(SOURCES / "benchmarks/results/open_findings.csv")
+    same = recorded.query("paper == 'fair_1978' and method == 'ARF'")
+    made["findings"] = same.assign(method="cart-rates", z=5)
+    for name in "ratings", "releases":
+        made[name] = made[name].assign(exhibit=same.exhibit.iloc[0])
+    page = run(NOTEBOOK, tmp_path, made, resamples=20, thresholds=thresholds)
+    assert ("ARF" in page.tables.get("rivals", [])) == shown
+
+
 def test_one_method_and_one_release_decide_nothing(run, tmp_path):
     page = run(NOTEBOOK, tmp_path, tables({("a", "forest"): [LOST]}, m=1), resamples=20)
     assert set(page.results["conclusions"].outcome) == {"undecided"}
