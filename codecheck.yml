@@ -10,6 +10,8 @@ paper:
 manifest:
   - file: _build/results/ratings.csv
     comment: Severity, ROE and CIO of each exhibit (2020 paper, Tables 3 and 4)
+  - file: _build/results/open_headlines.csv
+    comment: The open papers' findings that hold under each method, on real records
   - file: _build/results/reproduced.csv
     comment: The nine open papers' printed figures, beside ours
   - file: _build/results/papers.csv

@@ -9,12 +9,14 @@ from numpy.typing import ArrayLike
 from replication.scoring.attribution import risk_curve
 from replication.scoring.counting import stack
 from replication.scoring.models import sampled
-from replication.scoring.samples import SAMPLE_TOLERANCE, SMALLEST_SAMPLE, draw, sample_size
+from replication.scoring.samples import SMALLEST_SAMPLE, draw, sample_size
 from replication.scoring.tables import blocks, table_scores
 from replication.scoring.utility import mean_of, utility
 from replication.study import Study
 
 UTILITY_FRACTIONS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.25, 0.5, 0.8, 0.95, 0.99)
+TOLERANCE = 0.001
+"""Fine enough that a separated term is seen to run away, as it is in a release."""
 UTILITY_SAMPLES = 10
 RISK_FRACTIONS = tuple(np.r_[np.geomspace(0.001, 0.1, 41)[:-1], np.arange(10, 100) / 100].tolist())
 SEED = 1991
@@ -34,7 +36,7 @@ def sample_curves(original: pd.DataFrame, study: Study) -> Curves:
 
     def score(size: int, sample: int) -> float:
         rows = draw(len(original), size, SEED, sample)
-        overlap = mean_of(model.overlap(rows, SAMPLE_TOLERANCE) for model in models)
+        overlap = mean_of(model.overlap(rows, TOLERANCE) for model in models)
         return utility(table_scores(tables, rows), overlap)
 
     means = pd.Series(np.nan, pd.Index(UTILITY_FRACTIONS, name="fraction"), name="utility")

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numba import njit
-from scipy.stats import rankdata
 
 from replication.errors import InputError
 from replication.estimation.combinations import combine
@@ -165,7 +164,8 @@ def _by_record(
 
 def _auc(evidence: np.ndarray, members: int) -> float:
     """The chance that a member, one of those who come first, outranks an outsider."""
-    return (rankdata(evidence)[:members].mean() - (members + 1) / 2) / (len(evidence) - members)
+    ranks = pd.Series(evidence).rank()
+    return (ranks[:members].mean() - (members + 1) / 2) / (len(evidence) - members)
 
 
 @njit(cache=True, nogil=True)
