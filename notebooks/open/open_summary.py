@@ -293,5 +293,6 @@ Brackets give 95% intervals over releases.
 #
 # - The papers were chosen because their records are open and their figures can be matched.
 # - The trees take the columns in each file's order, and another order can change what they keep.
+# - The comparison of unclear terms with resampling was added after the results were seen.
 # - No rival was tuned, and none had its numbers rounded or held in range. MST also pays for differential privacy, which no other method here gives.
 # - A rating says nothing about disclosure risk: `bootstrap` publishes real records.
