@@ -234,14 +234,14 @@ for axis, (title, lines) in zip(axes, parts.items(), strict=True):
     plots.fraction_axis(axis, "Sampling fraction")
     axis.tick_params(axis="x", labelsize=7.5)
     axis.set(title=title, ylim=(-0.03, 1.25), yticks=[0, 0.25, 0.5, 0.75, 1])
-
-# %% tags=["narrative"]
 page.figure(
     figure,
     "parts",
     "Parts of the scores of the original's samples, by sampling fraction (logit scale). Each runs from 0 to 1.",
     "Three panels: the two-way ratio with and without jointly empty cells; the shares of separated and absent terms; and TCAP beside its coverage.",
 )
+
+# %% tags=["narrative"]
 say(
     """
 {% for fraction, least in own.head(1).iterrows() %}
