@@ -347,4 +347,4 @@ if chapter.simulated:
 # - This project has never had the SAR or its official codebook. Its codes come from public scripts and from the codebook of a sister file, and `sar1991.toml` marks the labels that are assumed. A Stata or SPSS file's own labels replace them.
 # - The stand-in simulates people one at a time, so its households and families add up only on average.
 # - Real records hold irregularities that no smooth model has, so a synthesiser may do better or worse on them. {doc}`/notebooks/real_records` sets the main conclusions against two real data sets.
-# - Survey weights are not used: each file is treated as the population of interest.
+# - Survey weights are used only by a table or model that names them. Elsewhere, each file is treated as the population of interest.

@@ -40,7 +40,7 @@ wanted = ["cart", *methods] if thorough else methods
 # %% [markdown]
 # ## The analyses
 #
-# Each table gives percentages within its rows, and each model is a regression.
+# Each table gives percentages or means within its rows, and each model is a regression.
 # Where the study file states no findings, the shared rule chooses them from the original, before any release is opened.
 
 # %%
@@ -315,7 +315,8 @@ def dots(cells, unit):
 for exhibit, kind in single.groupby("exhibit", sort=False).kind.first().items():
     say("### {{ exhibit }}", exhibit=exhibit)
     if thorough:
-        rated.show(exhibit, "Per cent of the row" if kind == "percentages" else "Coefficient", dots)
+        unit = {"percentages": "Per cent of the row", "means": "Mean"}.get(kind, "Coefficient")
+        rated.show(exhibit, unit, dots)
     rated.narrate(exhibit)
 
 # %% [markdown]

@@ -170,7 +170,7 @@ SCORES = {"ROE": "roe", "CIO": "cio_raab", "pMSE ratio": "pmse_ratio"}
 
 def agreement(rows, cluster):
     """Each score's concordance with the ratings, for each question and family of exhibits."""
-    is_table = rows.kind.isin(["percentages", "counts", "index"])
+    is_table = rows.kind.isin(["percentages", "counts", "index", "means"])
     return {
         (question, family, name): concordance(part, score, cluster, within)
         for question, within in QUESTIONS.items()

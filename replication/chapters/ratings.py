@@ -21,7 +21,7 @@ from replication.reading.published import published
 from replication.synthesis.methods import kind_of
 
 KEYS = ["exhibit", "method", "imputation"]
-DIGITS = {"percentages": ".1f", "counts": ",.0f", "index": ".0f"}
+DIGITS = {"percentages": ".1f", "counts": ",.0f", "index": ".0f", "means": ",.2f"}
 MOST_IN_FULL = 4
 """With more exhibits than this, a narrative folds its supporting findings away."""
 

@@ -46,6 +46,10 @@ def from_result(result: Any) -> FittedModel:
             "An analysis must return a fitted statsmodels or linearmodels result, or a table, "
             f"but this returned a {type(result).__name__}.{advice}"
         )
+    return from_parts(parts)
+
+
+def from_parts(parts: Parts) -> FittedModel:
     values, covariance, columns, outcome, linear, coding = parts
     names, terms = values.index, columns.columns
     if names.has_duplicates:
@@ -56,7 +60,7 @@ def from_result(result: Any) -> FittedModel:
     marked = np.where(indicator & (low < high), x == high, x != 0)
     sides = np.array([y == y.max(), y != y.max()])
     split, everyone = sides.astype(float) @ marked, sides.sum(axis=1, keepdims=True)
-    groups = _records(marked, indicator & (low < high))
+    groups = records_behind(marked, indicator & (low < high))
     binary = len(np.unique(y)) == 2
     cells = np.where(indicator & ~constant, np.minimum(split, everyone - split), everyone).min(0)
     records = np.minimum(groups, cells) if binary else groups
@@ -164,7 +168,7 @@ def _identified(x: np.ndarray) -> np.ndarray:
     return np.linalg.norm(directions[rank:], axis=0) < 1e-6
 
 
-def _records(marked: np.ndarray, indicator: np.ndarray) -> np.ndarray:
+def records_behind(marked: np.ndarray, indicator: np.ndarray) -> np.ndarray:
     """How few records each term rests on.
 
     Among indicators, a record in a group of k has a weight of 1/k in every coefficient that needs

@@ -50,7 +50,7 @@ class Formula:
             identified = design.identify(patterns)[0][columns]
             identified[0] &= identified[~absent(design)[columns]].all()
             reasons = dict.fromkeys(names[~identified], "aliased")
-        estimates = pd.Series(values, names, name=self._outcome)
+        estimates = pd.Series(values, names, name=outcome_title(self.spec, self.study))
         return describe(self.spec.kind, design, columns, estimates, covariance, reasons)
 
     def design(self, people: pd.DataFrame) -> Design:
@@ -65,12 +65,6 @@ class Formula:
         design = study_design(people, self.spec, used, factors, len(people))
         design.free[[design.spans[name][0] for name in factors]] = False
         return design
-
-    @property
-    def _outcome(self) -> str:
-        spec, title = self.spec, self.study.title_of(self.spec.outcome)
-        events = " or ".join(self.study.label(spec.outcome, code) for code in spec.positive)
-        return f"{title}: {events}" if events else title
 
     def columns(self, design: Design) -> np.ndarray:
         """Where the intercept and each term lie in a design."""
@@ -106,6 +100,11 @@ def formula_of(spec: ModelSpec, original: pd.DataFrame, study: Study) -> Formula
             if code != reference
         ]
     return Formula(spec, study, terms, levels)
+
+
+def outcome_title(spec: ModelSpec, study: Study) -> str:
+    events = " or ".join(study.label(spec.outcome, code) for code in spec.positive)
+    return study.title_of(spec.outcome) + f": {events}" * bool(events)
 
 
 def study_design(
@@ -144,10 +143,14 @@ def _check_size(spec: ModelSpec, columns: list[int]) -> None:
     """Refuse a model that would take minutes, given how many columns each predictor has."""
     total = sum(columns)
     if total > MOST_COLUMNS or total**2 * (total - max(columns)) > MOST_WORK:
-        raise InputError(
-            f"The model {spec.name!r} has too many terms to fit. Leave out a predictor with many "
-            "categories, group them, list it in `numeric` if it is a quantity, or add a `where`."
-        )
+        raise too_large(spec)
+
+
+def too_large(spec: ModelSpec) -> InputError:
+    return InputError(
+        f"The model {spec.name!r} has too many terms to fit. Leave out a predictor with many "
+        "categories, group them, list it in `numeric` if it is a quantity, or add a `where`."
+    )
 
 
 def _reference(counts: pd.DataFrame, skipped: tuple[Code, ...], stated: bool) -> Code | None:

@@ -45,6 +45,37 @@ class Table(Estimates):
         return {row: "no records" for row in wanted if row not in present and self.kind != "counts"}
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Averages(Table):
+    """Means, or weighted percentages. `records` still counts records, whatever their weights."""
+
+    bases: np.ndarray
+    """Each row's sums of w and w², where w is a record's weight."""
+    sums: np.ndarray
+    """Each cell's sums of wy, w²y and w²y². In a percentage, y is 1 in the cell and 0 outside."""
+
+    def pooled(self, rows: np.ndarray, columns: np.ndarray) -> tuple[float, float]:
+        """The mean or share of some cells together, and its variance."""
+        sums, records = self.sums[:, rows][:, :, columns], self.records.to_numpy()[rows].sum()
+        return _average(self.kind, self.bases[:, rows].sum(1), sums.sum((1, 2)), records)
+
+
+def averages(kind: str, counts: pd.DataFrame, bases: np.ndarray, sums: np.ndarray) -> Averages:
+    """The `sums` are of the first columns of `counts`. Any others are only counted."""
+    records, unit = counts.to_numpy().sum(axis=1), 1.0 if kind == "means" else 100.0
+    values, variances = _average(kind, bases[:, :, None], sums, records[:, None])
+    axes = counts.index, counts.columns[: sums.shape[2]]
+    frames = pd.DataFrame(values * unit, *axes), pd.DataFrame(variances * unit**2, *axes)
+    return Averages(**vars(_table(kind, counts, *frames, per_share=unit)), bases=bases, sums=sums)
+
+
+def _average(kind: str, bases: np.ndarray, sums: np.ndarray, records: Any) -> tuple[Any, Any]:
+    """With equal weights, the variance is Wald's for a share and s²/n for a mean."""
+    mean = sums[0] / bases[0]
+    variance = np.maximum(sums[2] - 2 * mean * sums[1] + mean**2 * bases[1], 0) / bases[0] ** 2
+    return mean, variance * (records / np.maximum(records - 1, 1) if kind == "means" else 1)
+
+
 def tally(people: pd.DataFrame) -> pd.DataFrame:
     """Each distinct row once, with its frequency in `n`: a quick `value_counts(dropna=False)`."""
     cells, n = collapse(people)

@@ -1,5 +1,6 @@
 """A study's variables as its tables and models see them: missing values and labels."""
 
+import numpy as np
 import pandas as pd
 
 from replication.study import Study
@@ -12,6 +13,14 @@ BLANK = ""
 def is_present(values: pd.Series, study: Study) -> pd.Series:
     """Which values are neither blank nor a missing code."""
     return values.notna() & ~values.isin(study.missing.get(str(values.name), ()))
+
+
+def weights_of(people: pd.DataFrame, variable: str, study: Study) -> np.ndarray:
+    """1 if no variable is named. A record with no positive weight has 0, and is to be left out."""
+    if not variable:
+        return np.ones(len(people))
+    given = people[variable]
+    return given.where(is_present(given, study) & (given > 0), 0).to_numpy(float)
 
 
 def not_applicable(variable: str, study: Study) -> tuple[Code, ...]:

@@ -263,7 +263,9 @@ def _scores(truth: Estimates, values: np.ndarray, **variances: np.ndarray) -> di
     """ROE is for tables only, and an index has no interval."""
     scored, scores = truth.scored, dict.fromkeys(["roe", "size_ratio", *variances], np.nan)
     if scored.any() and isinstance(truth, Table):
-        scores["roe"] = ratio_of_estimates(truth.values, values)[scored].mean()
+        signs = np.where(truth.values < 0, -1, 1)  # A mean may be negative, or change its sign.
+        aligned = np.maximum(values * signs, 0)
+        scores["roe"] = ratio_of_estimates(abs(truth.values), aligned)[scored].mean()
     elif scored.any():
         original = truth.values.to_numpy()
         aligned = np.maximum(values * np.sign(original), 0)

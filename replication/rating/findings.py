@@ -9,7 +9,7 @@ import pandas as pd
 
 from replication.estimation.estimates import Estimates
 from replication.estimation.fitted import FittedModel
-from replication.estimation.tables import Table
+from replication.estimation.tables import Averages, Table
 
 OUR_READING = "this project's reading"
 SHARED_RULE = "chosen by the shared rule"
@@ -159,6 +159,7 @@ def _compare(
     """The difference of two shares, a/n - b/k, with its score test.
 
     The variance is the one under no difference, so an empty cell still has some.
+    Two means have Welch's test.
     """
     assert isinstance(table, Table)
     counts, totals = table.records.to_numpy(float), []
@@ -168,7 +169,22 @@ def _compare(
     a, n, b, k = totals
     if not (n and k):
         return Measured()
-    variance = null_variance(a, n, b, k)
-    z = (a / n - b / k) / np.sqrt(variance) if variance else 0.0
+    records = n, k
+    if isinstance(table, Averages):
+        found = [_weighted(table, *side) for side in sides]
+        (first, spread, n), (second, other, k) = found
+        a, b = first * n, second * k
+    variance = spread + other if table.kind == "means" else null_variance(a, n, b, k)
+    z = (a / n - b / k) / np.sqrt(variance) if variance > 0 else 0.0
     higher, lower = table.per_share * a / n, table.per_share * b / k
-    return Measured(higher - lower, z, higher, lower, n, k, variance * table.per_share**2)
+    return Measured(higher - lower, z, higher, lower, *records, variance * table.per_share**2)
+
+
+def _weighted(table: Averages, rows: Group, columns: Group) -> tuple[float, float, float]:
+    """A mean or share, its variance, and how many unweighted records would be as precise."""
+    inside = rows.rows_of(table)
+    value, variance = table.pooled(inside, columns.among(table.values.columns))
+    if table.kind != "means" and min(value, 1 - value) > 1e-9 and variance:
+        return value, variance, value * (1 - value) / variance
+    total, squares = table.bases[:, inside].sum(axis=1)
+    return value, variance, total**2 / squares

@@ -3,12 +3,13 @@
 import pandas as pd
 
 from replication.errors import InputError
-from replication.estimation.study_models import formula_of
-from replication.estimation.study_tables import table_of
+from replication.estimation.study_formulas import Written, model_of
+from replication.estimation.study_tables import mean_column, table_of
 from replication.rating.findings import STUDY_FILE, Exhibit, Finding, Group, RowGap, Terms
 from replication.study import Study
 from replication.study.analyses import ModelSpec, TableSpec
 from replication.study.fields import Code
+from replication.study.formulas import Factor
 
 
 def study_exhibits(original: pd.DataFrame, study: Study) -> list[Exhibit]:
@@ -25,6 +26,8 @@ def _table(spec: TableSpec, original: pd.DataFrame, study: Study) -> Exhibit:
     for stated in spec.findings:
         names = " or ".join(study.label(spec.column, code) for code in stated.columns)
         columns = Group(f"“{study.title_of(spec.column)}: {names}”", stated.columns)
+        if spec.mean:
+            columns = Group(f"“{mean_column(spec, study)}”", [mean_column(spec, study)])
         higher = rows(stated.higher)
         lower = rows(stated.lower) if stated.lower else Group("everyone else", higher.codes, True)
         gap = RowGap(columns, higher, lower)
@@ -33,18 +36,21 @@ def _table(spec: TableSpec, original: pd.DataFrame, study: Study) -> Exhibit:
 
 
 def _model(spec: ModelSpec, original: pd.DataFrame, study: Study) -> Exhibit:
-    formula = formula_of(spec, original, study)
-    names = {(term.variable, term.level): term.name for term in formula.terms}
+    formula = model_of(spec, original, study)
+    if isinstance(formula, Written):
+        names, skipped = formula.columns, formula.skipped
+    else:
+        names = {frozenset([(Factor((t.variable,)), t.level)]): t.name for t in formula.terms}
+        skipped = [term.name for term in formula.terms if not term.applicable]
     findings = []
     for stated in spec.findings:
-        name = names.get((stated.predictor, stated.level))
+        name = names.get(frozenset(stated.column))
         if name is None:
             raise InputError(
                 f"The model {spec.name!r} has no coefficient for the finding {stated.sentence!r}: "
-                f"that level of {stated.predictor!r} is its reference, or has no records. "
-                "State the finding about another level."
+                f"that level of {stated.predictor or stated.term!r} is its reference, or has no "
+                "records. State the finding about another level."
             )
         contrast = Terms(name, {name: stated.sign})
         findings.append(Finding(stated.sentence, contrast, stated.role, STUDY_FILE))
-    skipped = [term.name for term in formula.terms if not term.applicable]
     return Exhibit(spec.name, study.describe(spec), formula, findings, not_applicable=skipped)

@@ -36,7 +36,9 @@ def retentions(
     contrast = finding.contrast
     truth = contrast.measure(original)
     withheld = rests_on_hidden(finding, original, hidden)
-    words = contrast.describe(truth) | ({"compares": "index"} if original.kind == "index" else {})
+    words = contrast.describe(truth)
+    if original.kind in ("index", "means"):
+        words["compares"] = original.kind
     measures: dict[int | None, Measured] = {
         release: contrast.measure(each) for release, each in enumerate(released, start=1)
     }

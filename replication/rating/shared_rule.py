@@ -8,7 +8,7 @@ import pandas as pd
 from replication.estimation.estimates import Estimates
 from replication.estimation.fitted import GROUP_SD, FittedModel
 from replication.estimation.results import KIND
-from replication.estimation.tables import Table
+from replication.estimation.tables import Averages, Table
 from replication.estimation.variables import labels, not_applicable
 from replication.rating.findings import SHARED_RULE, Exhibit, Finding, Group, RowGap, Terms, Wording
 from replication.study import SMALLEST_SHOWN, Study
@@ -21,6 +21,8 @@ def choose(exhibit: Exhibit, original: Estimates, study: Study) -> list[Finding]
     candidates = (
         _coefficients(original, exhibit.not_applicable)
         if isinstance(original, FittedModel)
+        else _means(original, study)
+        if original.kind == "means"
         else _cells(original, study, exhibit.wording)
     )
     findings: list[Finding] = []
@@ -44,9 +46,10 @@ def _cells(table: Estimates, study: Study, wording: Wording | None) -> Iterator[
     records = table.records[table.separate]
     rows, columns = records.axes
     counts = records.to_numpy(float)
-    others = counts.sum(axis=0) - counts
+    totals = table.sums[0] if isinstance(table, Averages) else counts
+    others = totals.sum(axis=0) - totals
     with np.errstate(divide="ignore", invalid="ignore"):
-        here, elsewhere = (part / part.sum(axis=1, keepdims=True) for part in (counts, others))
+        here, elsewhere = (part / part.sum(axis=1, keepdims=True) for part in (totals, others))
         effect = np.abs(np.log(here / (1 - here)) - np.log(elsewhere / (1 - elsewhere)))
     eligible = np.isfinite(effect) & (counts >= SMALLEST_SHOWN) & columns.isin(table.values.columns)
     eligible &= np.outer(_applicable(rows, study), _applicable(columns, study))
@@ -72,6 +75,20 @@ def _cells(table: Estimates, study: Study, wording: Wording | None) -> Iterator[
             sentence,
             RowGap(cell, *((group, rest) if more else (rest, group))),
         )
+
+
+def _means(table: Estimates, study: Study) -> Iterator[Candidate]:
+    """Each row offers its gap from the other rows. Of two rows, the smaller speaks."""
+    rows, sizes = table.records.index, table.records.to_numpy().sum(axis=1)
+    column, names = Group(f"“{table.values.columns[0]}”", table.values.columns), labels(rows, study)
+    offering = np.flatnonzero((sizes >= SMALLEST_SHOWN) & _applicable(rows, study))
+    for row in offering[np.argsort(sizes[offering])[:1]] if len(rows) == 2 else offering:
+        group = Group(_titled(rows, study).replace("{}", names[row]), [rows[row]])
+        rest = Group("everyone else", [rows[row]], outside=True)
+        gap = RowGap(column, group, rest).measure(table).contrast
+        side, pair = ("higher", (group, rest)) if gap > 0 else ("lower", (rest, group))
+        sentence = f"{column.name} is {side} among {group.name} than among {rest.name}."
+        yield abs(gap), sentence, RowGap(column, *pair)
 
 
 def _coefficients(model: FittedModel, skipped: Collection[str]) -> Iterator[Candidate]:

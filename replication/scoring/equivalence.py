@@ -31,7 +31,7 @@ class Curves(NamedTuple):
 
 def sample_curves(original: pd.DataFrame, study: Study) -> Curves:
     """A release's measure of utility from a coarse simulation, and risk from the closed form."""
-    models = [sampled(spec, original, study) for spec in study.models]
+    models = [sampled(spec, original, study) for spec in study.models if spec.is_plain]
     tables = list(blocks(stack([original], study.columns)))
 
     def score(size: int, sample: int) -> float:

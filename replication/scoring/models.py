@@ -10,6 +10,7 @@ import pandas as pd
 from replication.estimation.combining import pool
 from replication.estimation.design import Design
 from replication.estimation.overlap import interval_overlap
+from replication.estimation.study_formulas import model_of
 from replication.estimation.study_models import formula_of
 from replication.scoring.counting import Rows
 from replication.study import Study
@@ -46,7 +47,7 @@ def score_model(
     spec: ModelSpec, original: pd.DataFrame, release: pd.DataFrame, study: Study
 ) -> dict[str, Any]:
     """One entry of `models`. `cio` allows for the variance that synthesis adds."""
-    formula = formula_of(spec, original, study)
+    formula = model_of(spec, original, study)
     truth, released = formula(original), formula(release)
     entry: dict[str, Any] = {"name": spec.name, "cio": None, "cio_unadjusted": None}
     if not truth.scored.any():

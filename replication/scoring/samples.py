@@ -44,7 +44,7 @@ class Scorer(NamedTuple):
 
 def prepare(population: pd.DataFrame, study: Study) -> Scorer:
     stacked = stack([population], study.columns)
-    models = [fit_original(stacked, spec, study) for spec in study.models]
+    models = [fit_original(stacked, spec, study) for spec in study.models if spec.is_plain]
     return Scorer(list(blocks(stacked)), models, plan_attacks(stacked, study), len(population))
 
 

@@ -148,7 +148,8 @@ class Study:
     def describe(self, spec: ModelSpec | TableSpec) -> str:
         if isinstance(spec, ModelSpec):
             return f"{spec.kind.title()} model of {self.title_of(spec.outcome)}"
-        return f"{self.title_of(spec.column)} by {' and '.join(map(self.title_of, spec.rows))}"
+        subject = "Mean of " * bool(spec.mean) + self.title_of(spec.column)
+        return f"{subject} by {' and '.join(map(self.title_of, spec.rows))}"
 
 
 KEYS = {
@@ -177,10 +178,8 @@ def experiment_population(people: pd.DataFrame, study: Study) -> tuple[pd.DataFr
         variables=variables,
         numeric=tuple(name for name in study.numeric if name in variables),
         derived=derived,
-        tables=tuple(t for t in study.tables if {*t.rows, t.column, *t.where} <= {*population}),
-        models=tuple(
-            m for m in study.models if {m.outcome, *m.predictors, *m.where} <= {*population}
-        ),
+        tables=tuple(t for t in study.tables if t.variables <= {*population}),
+        models=tuple(m for m in study.models if m.variables <= {*population}),
         experiments=Experiments(),
     )
     return population.reset_index(drop=True), narrowed

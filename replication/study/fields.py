@@ -77,13 +77,13 @@ def _synthesised(name: str, info: Any) -> str:
 
 
 def _column(name: str, info: Any) -> str:
-    return _among(name, _columns(info))
+    return _among(name, known_columns(info))
 
 
 def _keyed_by_column(table: dict[str, Any], info: Any) -> dict[str, Any]:
     for name in table:
-        if name not in _columns(info):
-            raise Fault(f"is not a known variable. {suggestion(name, _columns(info))}", name)
+        if name not in known_columns(info):
+            raise Fault(f"is not a known variable. {suggestion(name, known_columns(info))}", name)
     return table
 
 
@@ -93,7 +93,7 @@ def _among(name: str, known: list[str]) -> str:
     return name
 
 
-def _columns(info: Any) -> list[str]:
+def known_columns(info: Any) -> list[str]:
     return [name for kind in ("variables", "derived") for name in info.context[kind]]
 
 

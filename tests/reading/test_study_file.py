@@ -37,6 +37,7 @@ def test_the_guides_example_loads_and_means_what_it_says(saved):
     assert [model.name for model in study.models] == [
         "Owning a home",
         "Linear model of Income (£ a year)",
+        "Earnings",
     ]
     assert study.models[0].where == {"age": Between(min=16)}
     effect = study.models[0].findings[1]
@@ -79,6 +80,19 @@ MISTAKES = [
     ("[[1, 1], [1, 2]]", "[[7, 1]]", "`tables[1].findings[1].lower` has the code 7"),
     ('{ region = ["North"] }', '{ region = ["Norht"] }', "Did you mean 'North'"),
     ('"income", "area"]', '"income"]', "`experiments.variables` lacks 'area'"),
+    ("sex * region", "sex * regoin", "`models[3].formula` uses 'regoin', which is not a variable."),
+    ("sex * region", "log(sex)", "`models[3].formula` does arithmetic on 'sex'"),
+    ("+ I(age**2)", "+ age**2", "`models[3].formula` may join terms only with"),
+    ("+ I(age**2)", "+ log(age) - sqrt(age)", "`models[3].formula` may join terms only with"),
+    ("robust = true", 'robust = "yes"', "`models[3].robust` must be true or false"),
+    ("robust = true", 'weights = "sex"', "`models[3].weights` is 'sex', which is not in `numeric`"),
+    ("robust = true", 'outcome = "age"', "`models[3].outcome` is in the `formula`"),
+    ("robust = true", "order = [1, 2]", "`models[3].order` is for an ordered model"),
+    ('"I(age**2)"', '"I(age**3)"', "`models[3].findings[1].term` is not a term"),
+    ('[2, "South"]', "[2]", "`models[3].findings[2].levels` must list a code for each"),
+    ('[2, "South"]', '[2, "Suoth"]', "`models[3].findings[2].levels` has the code 'Suoth'"),
+    ('mean = "income"', 'mean = "sex"', "`tables[2].mean` is 'sex', which is not in `numeric`"),
+    ('mean = "income"', "", "`tables[2].column` must be given"),
     ("format = 1", "format = ", "not valid TOML"),
 ]
 
