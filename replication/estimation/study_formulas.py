@@ -151,8 +151,14 @@ def model_of(spec: ModelSpec, original: pd.DataFrame, study: Study) -> Formula |
             for f, skip in zip(term, against, strict=True)
         ]
         # Every cell of some categories would add up to the intercept, so the first is left out.
-        for cell in list(product(*choices))[bool(spanned) and not any(against) :]:
-            name = " × ".join(word[level] for word, level in zip(words, cell, strict=True))
+        cells = {
+            cell: " × ".join(word[level] for word, level in zip(words, cell, strict=True))
+            for cell in product(*choices)
+        }
+        if cells and spanned and not any(against):
+            first = cells.pop(next(iter(cells)))
+            cells = {cell: f"{name} (against {first})" for cell, name in cells.items()}
+        for cell, name in cells.items():
             name += ", per unit" * (cell == (None,) and not term[0].text)
             columns[frozenset(zip(term, cell, strict=True))] = name
         earlier.append({*term})

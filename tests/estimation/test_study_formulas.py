@@ -136,6 +136,14 @@ def test_a_weighted_ordered_logit_is_that_of_repeated_records_in_clusters():
     assert_agrees(model, fit.params[:2], sandwich[:2, :2])
 
 
+def test_an_interaction_alone_compares_each_cell_with_the_first():
+    people = survey().query("pay > 0")
+    model = estimated(people, formula="pay ~ sex:area", kind="linear")
+    means = people.groupby(["sex", "area"]).pay.mean()
+    gap = model.values.pay["sex: Female × area: b (against sex: Male × area: a)"]
+    assert gap == pytest.approx(means[2, "b"] - means[1, "a"])
+
+
 def test_an_outcome_that_does_not_suit_its_kind_is_refused():
     with pytest.raises(InputError, match="needs an `order`"):
         estimated(survey(), formula="area ~ age", kind="ordered")
