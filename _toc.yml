@@ -5,6 +5,7 @@ parts:
     chapters:
       - file: notebooks/verdict
       - file: notebooks/data
+      - file: notebooks/variables
       - file: notebooks/real_records
   - caption: Nine papers on real records
     chapters:

@@ -13,6 +13,7 @@ import pandas as pd
 import psutil
 from measure import COMMAND, RESULTS, measure
 
+import replication
 from replication.chapters.store import SOURCES
 
 PAPER = SOURCES / "notebooks" / "papers" / "champion_1996.py"
@@ -38,6 +39,24 @@ def timings(scratch: Path) -> Iterator[dict]:
     yield build("Quick book, kernels compiled", "quick-again", "--quick", kernels="quick")
     for study in ("ons2011", "acs"):
         yield build(f"Book on {study}, cold", study, "--study", study)
+    task = "Your own book, 100,000 records and two methods, kernels compiled"
+    yield build(task, "own", *own_study(scratch / "files"), kernels="ons2011")
+
+
+def own_study(folder: Path) -> list[object]:
+    """The options for a CSV file, the study that `init` proposes, and two methods' releases."""
+    folder.mkdir()
+    data, study = folder / "people.csv", folder / "study.toml"
+    pd.read_csv(replication.census("ons2011")).sample(100_000, random_state=1).to_csv(
+        data, index=False
+    )
+    study.write_text(replication.starter(data), encoding="utf-8")
+    options: list[object] = ["--data", data, "--study", study]
+    for name, method in {"first": "cart", "second": "cart-rates"}.items():
+        (release,) = replication.synthesise(data, study, method=method, m=1, seed=1)
+        release.to_csv(folder / f"{name}.csv", index=False)
+        options += ["--synthetic", f"{name}={folder / name}.csv"]
+    return options
 
 
 def machine() -> dict[str, object]:

@@ -1,6 +1,7 @@
 # %% [markdown]
 # # The data
-#
+
+# %% [markdown] tags=["papers"]
 # {cite:t}`taub2020` and {cite:t}`elliot2023` both use the 1991 Census Sample of Anonymised Records, the SAR {cite:p}`sar1991`.
 # It is licensed, so it cannot come with this book.
 # The same chapters run on the SAR, on a simulated stand-in for it, or, apart from the nine reanalysed papers, on any other file of people.
@@ -81,7 +82,7 @@ page.table(
     risk=chapter.has("risk"),
 )
 
-# %% [markdown]
+# %% [markdown] tags=["papers"]
 # ## Is this the papers' file?
 #
 # The papers, and public scripts that ran on the SAR, give the sizes of many of its subsets.
@@ -89,7 +90,7 @@ page.table(
 # The others are only displayed: the papers describe those subsets in words, so a mismatch may lie in our reading, or in a misprint (see {doc}`/notebooks/audit`).
 
 
-# %%
+# %% tags=["papers"]
 def compare(counts, scale, safe):
     """A count that equals the published one is no secret, so it is neither rounded nor hidden."""
     exact = counts.found == counts.published
@@ -104,7 +105,7 @@ counts = compare(counts, scale, chapter.safe)
 deciding, others = counts.exact[counts.identifies], counts.exact[~counts.identifies]
 tally = {"deciding": deciding, "missed": (~deciding).sum(), "others": others}
 
-# %% tags=["narrative"]
+# %% tags=["narrative", "papers"]
 say(
     """
 {% if counts.empty %}
@@ -121,6 +122,8 @@ This file matches {{ deciding.sum() }} of the {{ deciding | length }} identifyin
     scale=scale,
     **tally,
 )
+
+# %% tags=["narrative"]
 chapter.verdict(
     """
 **Data: {{ source.name }}.**
@@ -140,7 +143,7 @@ The file misses {{ missed }} of the {{ deciding | length }} identifying counts, 
     **tally,
 )
 
-# %%
+# %% tags=["papers"]
 if chapter.has("sar1991"):
     figure, axis = plt.subplots(figsize=(style.WIDTH, 6))
     rows, key = np.arange(len(counts)), counts.identifies
@@ -170,11 +173,11 @@ if chapter.has("sar1991"):
         {here: ",.0f", "Difference (%)": "+.1f"},
     )
 
-# %% [markdown]
+# %% [markdown] tags=["papers"]
 # The 2023 paper works on the West Midlands alone, and describes it in its Appendix A.
 # A file in the SAR's layout is set beside that too, if it has enough people there.
 
-# %%
+# %% tags=["papers"]
 region = chapter.population.for_experiments().people if chapter.has("sar1991") else people[:0]
 if len(region) >= SMALLEST_SHOWN:
     printed = published("elliot-appendixA-variables").set_index("variable")
@@ -197,7 +200,7 @@ if len(region) >= SMALLEST_SHOWN:
         simulated=chapter.simulated,
     )
 
-# %% [markdown]
+# %% [markdown] tags=["papers"]
 # ## How the stand-in is simulated
 #
 # Each person is first given an area and an ethnic group.
@@ -213,7 +216,7 @@ if len(region) >= SMALLEST_SHOWN:
 # The aim is to have what makes a census hard to synthesise: small groups that cluster in a few places and differ from the rest, and rare outcomes that vary by area.
 # A book that is built on the stand-in draws them here.
 
-# %%
+# %% tags=["papers"]
 if chapter.simulated:
     minority = 100 * (people.ETHGROUP != 1).groupby(people.AREAP).mean()
     workers = people[people.TRANWORK.notna()]
@@ -240,7 +243,7 @@ if chapter.simulated:
         cycling=cycling.max(),
     )
 
-# %% [markdown]
+# %% [markdown] tags=["papers"]
 # ### What is published, and what is assumed
 #
 # Every parameter is in `replication/data/standin`, marked as one or the other.
@@ -251,7 +254,7 @@ if chapter.simulated:
 # A book that is built on the stand-in counts those further figures here.
 
 
-# %%
+# %% tags=["papers"]
 def figures_in(entry):
     """How many numbers a part of the parameter file holds."""
     if isinstance(entry, dict):
@@ -289,7 +292,7 @@ if chapter.simulated:
         names=list(unanchored),
     )
 
-# %% [markdown]
+# %% [markdown] tags=["papers"]
 # ### Findings that were put in
 #
 # The nine reanalysed papers study associations that the stand-in holds **by assumption**.
@@ -310,7 +313,7 @@ if chapter.simulated:
 # Whether a synthesiser keeps them is not assumed.
 # The stand-in can answer that question, though only for data like itself.
 
-# %% [markdown]
+# %% [markdown] tags=["papers"]
 # ## Getting the data
 #
 # **The stand-in** needs no download: `replication build` simulates it, and `replication standin --out standin.csv` writes it to a file.

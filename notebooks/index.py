@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   replication:
+#     on_request: true
 #     reads: [open/open_summary, summary, own_analyses, experiments/a, experiments/b]
 #     files: [book/recorded/*/*]
 # ---

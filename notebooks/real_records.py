@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   replication:
+#     on_request: true
 #     shows: recorded results on real, open censuses
 #     files: [book/recorded/*/*]
 # ---

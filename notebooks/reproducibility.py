@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   replication:
+#     on_request: true
 #     reads: [data, audit, methods, summary, own_analyses, verdict, open/*, papers/*, experiments/*, beyond/*]
 #     files: [book/exhibits.csv, book/recorded/*/manifest.json]
 # ---

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   replication:
+#     on_request: true
 #     shows: recorded timings
 #     files: [benchmarks/results/*.csv, book/recorded/standin/manifest.json]
 # ---

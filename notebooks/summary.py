@@ -51,7 +51,7 @@ RATINGS, TABLES = ["No effect", "Moderate", "Severe"], ["percentages", "counts",
 
 methods = list(ratings.method.unique())
 lead = "cart-2020" if "cart-2020" in methods else methods[0]
-compared = dict.fromkeys([lead, "outside", "cart-rates", "bootstrap"])
+compared = dict.fromkeys([lead, *chapter.run.outside, "cart-rates", "bootstrap"])
 compared = [method for method in compared if method in methods]
 ours = ratings[ratings.method == lead]
 single = ours[ours.imputation == "single"]
@@ -447,7 +447,7 @@ bands["Kind of analysis"] = pd.Series(
 )
 
 look = {
-    "palette": {lead: plots.style.PURPLE} | plots.style.SERIES,
+    "palette": dict.fromkeys(compared, plots.style.PURPLE) | plots.style.SERIES,
     "hue_order": compared,
 }
 look |= {

@@ -44,8 +44,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _build(settings: list[tuple[str, Any]], synthetic: list[str], **options: Any) -> None:
-    book = replication.build(synthetic=_expanded(synthetic), settings=dict(settings), **options)
+def _build(settings: list[tuple[str, Any]], synthetic: list[list[str]], **options: Any) -> None:
+    methods: dict[str, list[Any]] = {}
+    for words in synthetic:
+        name = "outside"
+        for word in words:
+            if "=" in word and not Path(_expanded([word])[0]).exists():
+                name, _, word = word.partition("=")
+                word = str(Path(word).expanduser()) if word.startswith("~/") else word
+            methods.setdefault(name, []).extend(_expanded([word]))
+    book = replication.build(synthetic=methods, settings=dict(settings), **options)
     print(f"The book is at {book}")
 
 
@@ -141,7 +149,8 @@ def _parser() -> argparse.ArgumentParser:
     build = add = command("build", _build, "run the notebooks and build the book")
     add("--data", metavar="FILE", help="the original records (default: a built-in study's own)")
     add("--study", metavar="NAME_OR_FILE", help=f"{study} (default: sar1991)")
-    add("--synthetic", metavar="FILE", help="rate these draws of one outside method too", **many)
+    draws = "judge these draws of one method; repeat it, with names, to compare several"
+    add("--synthetic", metavar="[NAME=]FILE", help=draws, **many | {"action": "append"})
     add("--quick", action="store_true", help="the same path, with fewer draws and samples")
     add("--only", metavar="CHAPTER", help="run these chapters, such as champion_1996 or a", **many)
     add("--out", metavar="DIR", default="_build", help="where to build (default: _build)")

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   replication:
+#     on_request: true
 #     needs: [analyses]
 #     reads: [papers/*, own_analyses]
 # ---
@@ -47,7 +48,8 @@ if chapter.has("sar1991"):
     ratings, releases, findings = (
         rows[rows.paper != "own_analyses"] for rows in (ratings, releases, findings)
     )
-kinds = {name: method.kind for name, method in METHODS.items()} | {"outside": "synthesiser"}
+kinds = {name: method.kind for name, method in METHODS.items()}
+kinds |= dict.fromkeys(chapter.run.outside, "synthesiser")
 kind = pd.Series(kinds)[ratings.method.unique()]
 
 # %% [markdown]

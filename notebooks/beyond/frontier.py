@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   replication:
+#     on_request: true
 #     needs: [risk]
 #     files: [benchmarks/results/rivals.csv, benchmarks/results/nist.csv]
 #     quick: {size: 2000, splits: 1}

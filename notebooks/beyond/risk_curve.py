@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   replication:
+#     on_request: true
 #     needs: [risk]
 #     reads: []
 #     quick: {people_used: 3000, small_samples: 4, draws: 1}

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   replication:
+#     on_request: true
 #     needs: [risk]
 #     reads: []
 #     quick: {repeats: 2}

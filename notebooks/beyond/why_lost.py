@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   replication:
+#     on_request: true
 #     needs: [analyses]
 #     reads: []
 #     quick: {people_used: 3000, draws: 2, m: 3, trials: 3}

@@ -1,3 +1,9 @@
+# ---
+# jupyter:
+#   replication:
+#     on_request: true
+# ---
+
 # %% [markdown]
 # # Experiment A: a synthetic population made from the whole original
 #

@@ -1,3 +1,9 @@
+# ---
+# jupyter:
+#   replication:
+#     on_request: true
+# ---
+
 # %% [markdown]
 # # Experiment B: a synthetic population grown from a small sample
 #

@@ -1,3 +1,9 @@
+# ---
+# jupyter:
+#   replication:
+#     on_request: true
+# ---
+
 # %% [markdown]
 # # Experiment B2: keeping the source sample in the population
 #

@@ -16,7 +16,7 @@ from replication.building.stage import render
 from replication.cache import key, sha256
 from replication.chapters import store
 from replication.chapters.results import Recording
-from replication.chapters.run import OUTSIDE, Run
+from replication.chapters.run import OUTSIDE, Run, Synthetic, by_method
 from replication.errors import InputError
 from replication.reading.writing import write
 
@@ -24,7 +24,7 @@ from replication.reading.writing import write
 def build(
     data: str | Path | pd.DataFrame | None = None,
     study: str | Path | None = None,
-    synthetic: Sequence[str | Path | pd.DataFrame] = (),
+    synthetic: Synthetic[str | Path | pd.DataFrame] = (),
     *,
     quick: bool = False,
     only: Sequence[str] = (),
@@ -38,15 +38,17 @@ def build(
     """Run the chapters that are not up to date, render the book, and return its front page.
 
     With no `data`, the book is built on the census that comes with a built-in `study`, or else on
-    the simulated stand-in. `root` holds the book's sources.
+    the simulated stand-in. `synthetic` is one method's releases, or a dict of several methods'.
+    `root` holds the book's sources.
     """
     out = Path(out).resolve()
     notebooks = sources(root)
     with output.claim(out) as scratch:
+        given = {name: [_file(f, out) for f in fs] for name, fs in by_method(synthetic).items()}
         common: dict[str, Any] = {
             "data": None if data is None else _file(data, out),
             "study": str(Path(study).resolve()) if study and Path(study).is_file() else study,
-            "synthetic": [_file(release, out) for release in synthetic],
+            "synthetic": given if given.keys() - {OUTSIDE} else given.get(OUTSIDE, []),
             "seed": seed,
             "quick": quick,
         }
@@ -56,8 +58,8 @@ def build(
             _check_same_book(run, tasks)
         # Read everything now, so that a bad file stops the build before any chapter runs.
         print(f"Data: {run.original.source.name}", file=sys.stderr)
-        if synthetic:
-            run.releases(OUTSIDE, len(synthetic))
+        for name, files in given.items():
+            run.releases(name, len(files))
 
         reads = json.dumps({name: task.reads for name, task in tasks.items()})
         (store.work_folder(out) / "reads.json").write_text(reads, encoding="utf-8")
@@ -82,7 +84,9 @@ def _check_same_book(run: Run, tasks: Mapping[str, Task]) -> None:
     if not (run.build / "results" / "manifest.json").exists():
         return
     made = Recording(run.build / "results").manifest
-    ours = {"synthetic": run.synthetic_hashes, "seed": run.seed, "quick": run.quick}
+    ours: dict[str, Any] = {"synthetic": run.synthetic_hashes, "seed": run.seed, "quick": run.quick}
+    made = {"synthetic_names": None} | made
+    ours |= {"synthetic_names": run.synthetic_names}
     others = made["parameters"].keys() - tasks.keys()
     if made["data"]["sha256"] != run.data_hash or (
         others and made | ours | {"study": run.original.study.title} != made

@@ -29,6 +29,8 @@ class Source:
     parameters: dict[str, Any]
     lighter: dict[str, Any]
     """Values for a quick build."""
+    own: dict[str, Any]
+    """Values for the book on a user's own study."""
     header: dict[str, Any]
 
     @property
@@ -48,6 +50,10 @@ class Source:
         """A chapter on its own records is part of the default book, but not of another study's."""
         wanted = [DEFAULT_STUDY] if self.open_data else []
         return {*wanted, *self.header.get("needs", [])} <= run.features
+
+    def is_usual(self, run: Run) -> bool:
+        """Whether it is in the book without being named."""
+        return self.applies(run) and not ("own" in run.features and self.header.get("on_request"))
 
     def run_key(self, run: Run) -> str:
         return run.open_key if self.open_data else run.key
@@ -87,27 +93,32 @@ def plan(
     """The chapters of the book, each after those that it reads.
 
     With `only`, that is the named chapters, what they read, and whatever this folder already
-    holds from the same run. `settings` then change the named chapters alone.
+    holds from the same run. `settings` then change the named chapters alone. A chapter that
+    is there only on request is added to the usual ones.
     """
     usable = {name: source for name, source in notebooks.items() if source.applies(run)}
     named = {_named(name, notebooks, usable) for name in only} or set(usable)
     settings = _checked(settings, [usable[name] for name in usable if name in named])
+    usual = {name for name, source in usable.items() if source.is_usual(run)}
     reads = {name: _reads(source, usable) for name, source in usable.items()}
     order = list(TopologicalSorter(reads).static_order())
     order.sort(key=lambda name: (_depth(name, reads), list(usable).index(name)))
 
     records = {name: store.finished(run.build, name) for name in usable}
     kept = {n: it for n, it in records.items() if it and it.run == usable[n].run_key(run)}
-    wanted = named | set(kept)
+    wanted = set(kept) | (named if only else set()) | (set() if only and named <= usual else usual)
     for name in reversed(order):
         wanted |= set(reads[name]) if name in wanted else set()
+    # A requested chapter that reads the usual ones' results expects every method in them.
+    lean = usual if "own" in run.features and not any(reads[n] for n in wanted - usual) else ()
 
     tasks: dict[str, Task] = {}
     for name in (name for name in order if name in wanted):
         source = usable[name]
         changed = settings if name in named else kept[name].settings if name in kept else {}
         changed = {k: v for k, v in changed.items() if k in source.parameters}
-        parameters = source.parameters | (source.lighter if run.quick else {}) | changed
+        parameters = source.parameters | (source.own if name in lean else {})
+        parameters |= (source.lighter if run.quick else {}) | changed
         files = sorted(f for pattern in source.header.get("files", []) for f in root.glob(pattern))
         stamp = key(
             source.run_key(run),
@@ -154,8 +165,11 @@ def _source(root: Path, path: str) -> Source:
         raise InputError(f"{path} needs one `parameters` cell, of plain values.") from None
     lines = [f"{name} = {usual!r}" for name, usual in defaults.RUN.items() if name not in written]
     cell.source = "\n".join([*lines, cell.source]).strip()
-    shared = {k: v for k, v in defaults.QUICK.items() if written.get(k) == f"defaults.{k}"}
-    return Source(path, notebook, own, shared | header.get("quick", {}), header)
+    quick, lean = (
+        {k: v for k, v in shared.items() if written.get(k) == f"defaults.{k}"}
+        for shared in (defaults.QUICK, defaults.OWN)
+    )
+    return Source(path, notebook, own, quick | header.get("quick", {}), lean, header)
 
 
 def _value(text: str) -> Any:
@@ -176,6 +190,8 @@ def needs(source: Source) -> str:
     """What a chapter needs, in words."""
     words = {
         "outside": "releases given with `--synthetic`",
+        "own": "a study file of your own",
+        "judged": "releases given with `--synthetic`, or a study file of your own",
         "analyses": "a study with tables or models",
         "risk": "a study with keys and targets",
     }

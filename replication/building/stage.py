@@ -38,8 +38,12 @@ def render(
         _write(path, f"{title}\n\n{notice}\n{body}")
 
     toc = contents(root)
-    openers = [task.source.path for task in tasks.values() if task.source.header.get("opens")]
+    theirs = "own" in run.features
+    usual = {name: source for name, source in notebooks.items() if source.is_usual(run)}
+    listed = usual | {name: task.source for name, task in tasks.items()}
+    openers = [s.path for n, s in usual.items() if s.header.get("opens") and (theirs or n in tasks)]
     front = openers[0] if openers else toc["root"]
+    absent = {}
     for name, source in notebooks.items():
         page = "index" if source.path == front else source.path
         if name in tasks:
@@ -50,13 +54,23 @@ def render(
                 stage / "sources" / f"{name}.py", (root / f"{source.path}.py").read_text("utf-8")
             )
             executed = nbformat.read(folder / "notebook.ipynb", as_version=4)
+            unwanted = "papers" if theirs else "own"
+            executed.cells = [c for c in executed.cells if unwanted not in c.metadata.tags]
             own = _banner(run, source.header.get("shows", ""), source.open_data)
             staged = _page(executed, own, _parameters(tasks[name], run), source.path == toc["root"])
             _write(stage / f"{page}.ipynb", nbformat.writes(staged))
-        else:
+        elif name in listed or not theirs:
             _write(stage / f"{page}.md", _absent(source, run, notice))
-    hidden = {source.path for source in notebooks.values() if not source.applies(run)}
-    _write(stage / "_toc.yml", yaml.safe_dump(_contents(toc, front, hidden)))
+        else:
+            absent[page] = _absent(source, run, notice)
+    pages = "".join(
+        p.read_text("utf-8") for end in ("md", "ipynb") for p in stage.rglob(f"*.{end}")
+    )
+    for page in (page for page in absent if page in pages):  # each takes time to render
+        _write(stage / f"{page}.md", absent[page])
+    hidden = {source.path for name, source in notebooks.items() if name not in listed}
+    first = [s.path for s in usual.values() if theirs and "shows" not in s.header]
+    _write(stage / "_toc.yml", yaml.safe_dump(_contents(toc, front, hidden, first)))
 
     command = "from jupyter_book.cli.main import main; main()"
     options = ["build", str(stage), "--all", "-W", "-n", "--keep-going", "-q"]
@@ -86,6 +100,7 @@ def _page(notebook: NotebookNode, notice: str, parameters: str, is_root: bool) -
     first, *rest = notebook.cells
     title, _, opening = first.source.partition("\n")
     verdicts: list[NotebookNode] = []
+    beneath: list[NotebookNode] = []
     cells = [new_markdown_cell(opening)]
     for cell in rest:
         tags = cell.metadata.get("tags", [])
@@ -100,8 +115,9 @@ def _page(notebook: NotebookNode, notice: str, parameters: str, is_root: bool) -
                 cells.append(cell)
             for output in lifted:
                 into = verdicts if output.metadata.get("verdict") and not is_root else cells
+                into = beneath if output.metadata.get("front") else into
                 into.append(new_markdown_cell(_myst(output)))
-    notebook.cells = [new_markdown_cell(f"{title}\n\n{notice}"), *verdicts, *cells]
+    notebook.cells = [new_markdown_cell(f"{title}\n\n{notice}"), *verdicts, *beneath, *cells]
     return notebook
 
 
@@ -127,21 +143,26 @@ def _absent(source: Source, run: Run, notice: str) -> str:
     """A page for a chapter that did not run, so that links to it still lead somewhere."""
     if source.open_data:
         notice = _banner(run, open_data=source.open_data)
-    if source.applies(run):
+    if source.is_usual(run):
         return f"# {source.title}\n\n{notice}\n\nThis chapter was left out by `--only`.\n"
     reason = f"This chapter is not part of this book: it needs {needs(source)}."
+    if source.applies(run):
+        reason = (
+            "The book on your own study holds this chapter only if you ask for it. "
+            f"To add it, repeat the build with `--only {source.name}`."
+        )
     return f"---\norphan: true\nnosearch: true\n---\n# {source.title}\n\n{notice}\n\n{reason}\n"
 
 
-def _contents(toc: dict[str, Any], front: str, hidden: set[str]) -> dict[str, Any]:
-    """The front page trades places with the usual one; chapters that do not apply are unlisted."""
-    parts = []
+def _contents(
+    toc: dict[str, Any], front: str, hidden: set[str], first: list[str]
+) -> dict[str, Any]:
+    """The front page trades places with the usual one, and the pages in `first` lead the rest."""
+    leading = [{"file": path} for path in first if path not in (front, toc["root"])]
+    parts = [{"caption": "Your data", "chapters": leading}] if leading else []
     for part in toc["parts"]:
-        chapters = [
-            {"file": toc["root"]} if entry["file"] == front else entry
-            for entry in part["chapters"]
-            if entry["file"] not in hidden
-        ]
+        entries = [{"file": toc["root"]} if e["file"] == front else e for e in part["chapters"]]
+        chapters = [e for e in entries if e["file"] not in hidden and e not in leading]
         parts += [part | {"chapters": chapters}] if chapters else []
     return toc | {"root": "index", "parts": parts}
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -14,7 +14,7 @@ from replication.chapters.plots import style
 from replication.chapters.population import Population
 from replication.chapters.reproducing import compare, present
 from replication.chapters.results import FOLDERS, Results
-from replication.chapters.run import ASSIGNMENT, OwnRun, Run, open_source
+from replication.chapters.run import ASSIGNMENT, OwnRun, Run, Synthetic, open_source
 from replication.chapters.store import SOURCES, header
 from replication.errors import InputError
 from replication.rating.disclosure import blur_counts
@@ -39,7 +39,7 @@ class Chapter:
         name: str,
         data: str | None,
         study: str | None,
-        synthetic: Sequence[str],
+        synthetic: Synthetic[str],
         seed: int,
         quick: bool,
         build: str,
@@ -100,7 +100,7 @@ class Chapter:
         return [*map(self.run.as_analysed, self.run.releases(method, m, **settings))]
 
     def has(self, feature: str) -> bool:
-        """Whether the run has a layout ("sar1991"), "outside" releases, "analyses" or "risk"."""
+        """Whether the run has something that a header may list under `needs`."""
         return feature in self.run.features
 
     def safe(self, counts: Counts) -> Counts:

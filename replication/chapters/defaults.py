@@ -34,3 +34,5 @@ QUICK = {
     "fractions": [0.001, 0.01, 0.05, 0.1, 0.3, 0.5, 0.9, 0.99],
     "sources": [0.01, 0.05],
 }
+OWN = {"m": 3, "methods": ["cart-rates", "bootstrap", "independent"]}
+"""For the book on a user's own study, in which our methods are only there for comparison."""

@@ -72,11 +72,13 @@ class Page:
         fold: bool | None = None,
         source: str = "",
         links: Mapping[str, str] | None = None,
+        front: bool = False,
         **values: Any,
     ) -> None:
         """Show a table, with a CSV to download. `formats` is one format, or one for each column.
 
-        `links` gives the address that a cell's text leads to.
+        `links` gives the address that a cell's text leads to. With `front`, the book moves the
+        table up to follow the verdict.
         """
         people, _, data = self.results.original
         if data.protected and not has_labels(frame) and {*frame} <= {*people}:
@@ -94,7 +96,8 @@ class Page:
         else:
             myst = f"::::{{div}} exhibit\n{heading}\n\n{body}\n::::"
         preview = f"<p>{html.escape(plain(caption, **values))}</p>{markup}"
-        display({"text/html": preview}, metadata={"myst": myst}, raw=True)
+        metadata = {"myst": myst, "front": True} if front else {"myst": myst}
+        display({"text/html": preview}, metadata=metadata, raw=True)
 
     def verdict(self, template: str, /, title: str = "", **values: Any) -> None:
         """The answer, which the book moves to the top. Give `title` if it rests on no data."""

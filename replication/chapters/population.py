@@ -10,11 +10,13 @@ from typing import Any
 import pandas as pd
 
 from replication import scoring
+from replication.chapters.bins import Bins, bins
 from replication.chapters.run import Run
 from replication.rating.assessment import Assessment, assess
 from replication.rating.findings import Exhibit
 from replication.rating.from_study import study_exhibits
 from replication.reading import provenance
+from replication.scoring.accuracy import contrasts_kept
 from replication.scoring.equivalence import RISK_FRACTIONS, Curves, fraction_at
 from replication.scoring.rounding import in_bands
 from replication.scoring.samples import source_samples, take
@@ -77,6 +79,14 @@ class Population:
         """A release with these numeric variables cut into twentieths of these people."""
         cut = {n: in_bands(release.people[n], self.people[n], self.study, 20) for n in names}
         return self.of(release.people.assign(**cut))
+
+    def bins(self, name: str, releases: Sequence[Population], most: int) -> Bins:
+        """One variable of these people and then of each release, in bins that a page may name."""
+        return bins([each.people[name] for each in (self, *releases)], self.study, most)
+
+    def contrasts_kept(self, release: Population, ways: int, most: int) -> list[bool]:
+        """Whether each table's clearest contrast among these people holds in a release."""
+        return contrasts_kept(self.people, release.people, self.study, ways, most)
 
     def compare(self, methods: Methods, splits: range, size: int) -> pd.DataFrame:
         """Each method's accuracy and risk, on splits into an original, a holdout and the rest."""

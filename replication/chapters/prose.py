@@ -57,6 +57,8 @@ def _listing(items: Iterable[object], conjunction: str = "and") -> Markup:
 
 
 def _method(name: str) -> Markup:
+    if not re.fullmatch(r"[\w +.-]+", name):
+        return Markup(f"“{text(name)}”")
     return Markup("your synthetic data" if name == OUTSIDE else f"`{name}`")
 
 

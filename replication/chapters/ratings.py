@@ -44,9 +44,9 @@ class Rated:
     ) -> None:
         if len(thresholds) not in (0, 3) or not all(isinstance(t, Real) for t in thresholds):
             raise InputError("Give `thresholds` three numbers, such as [0.25, 0.5, 2], or none.")
-        yours = [OUTSIDE] if chapter.has(OUTSIDE) else []
-        names = yours + [name for name in methods if name != OUTSIDE]
-        self.kinds = {name: kind_of(name) for name in names or [""]}
+        yours = [*chapter.run.outside]
+        names = yours + [name for name in methods if name not in (OUTSIDE, *yours)]
+        self.kinds = {name: kind_of(OUTSIDE if name in yours else name) for name in names or [""]}
         self.featured = self._of_kind("synthesiser") or names[:1]
         self.page, self.thresholds = chapter.page, Thresholds(*thresholds)
         typed = chapter.run.as_analysed

@@ -1,5 +1,6 @@
 """One run's inputs, the keys that identify them, and the work cached under those keys."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -16,6 +17,7 @@ from replication.reading.provenance import SIMULATED, Provenance, file_hash, ide
 from replication.reading.releases import read_releases
 from replication.reading.study_file import load_study
 from replication.study import Study
+from replication.synthesis.methods import METHODS, releases
 
 T = TypeVar("T")
 
@@ -25,7 +27,12 @@ DEFAULT_STUDY = "sar1991"
 QUICK_ROWS = 120_000
 """The size of the stand-in in a quick build."""
 OUTSIDE = "outside"
-"""The method's name for releases that the user brings."""
+"""The method's name for releases that the user brings without one."""
+TAKEN = {*METHODS, "original", "yours", "guessing"}
+"""The names that the book's own rows and columns have."""
+
+Synthetic = Sequence[T] | Mapping[str, Sequence[T]]
+"""The draws of one outside method, or those of several by name."""
 
 
 class Original(NamedTuple):
@@ -44,7 +51,7 @@ class Run:
         self,
         data: str | Path | None,
         study: str | Path | None,
-        synthetic: Sequence[str | Path],
+        synthetic: Synthetic[str | Path],
         seed: int,
         quick: bool,
         build: Path,
@@ -52,7 +59,10 @@ class Run:
         hashes: Mapping[str, str] | None = None,
     ) -> None:
         self.data, self.study = Path(data) if data else SHIPPED.get(str(study)), study
-        self.synthetic = [Path(path) for path in synthetic]
+        self.outside = {name: [*map(Path, files)] for name, files in by_method(synthetic).items()}
+        self.synthetic = [path for files in self.outside.values() for path in files]
+        names = [name for name, files in self.outside.items() for _ in files]
+        self.synthetic_names = names if {*names} - {OUTSIDE} else None
         self.seed, self.quick, self.build, self.home = seed, quick, build, home
         self._study, self._rows = load_study(study or DEFAULT_STUDY), QUICK_ROWS if quick else None
         if not self.data and self._study.layout != load_study(DEFAULT_STUDY).layout:
@@ -63,7 +73,7 @@ class Run:
         self.synthetic_hashes = [self.hashes[str(path)] for path in self.synthetic]
         origin = self.data_hash or ("stand-in", self._rows)
         self.records_key = key(origin, self._study, seed, code_key("synthesis"))
-        self.key = key(self.records_key, self.synthetic_hashes, quick, code_key("building"))
+        self.key = key(self.records_key, self.synthetic_hashes, names, quick, code_key("building"))
         self.open_key = key(seed, quick, code_key("building"))
         """What `key` is to a chapter on records of its own, which owes nothing to the run's."""
 
@@ -81,9 +91,12 @@ class Run:
     def features(self) -> set[str]:
         """What a chapter may say that it needs."""
         study = self._study
+        own = not study.layout and str(self.study) not in SHIPPED
         present = {
             study.layout: study.layout,
             OUTSIDE: self.synthetic,
+            "own": own,
+            "judged": own or self.synthetic,
             "analyses": study.tables or study.models,
             "risk": study.keys and study.targets,
         }
@@ -92,14 +105,12 @@ class Run:
     def releases(self, method: str, m: int, **settings: Any) -> list[pd.DataFrame]:
         """Releases of the whole original, made once for all chapters and mapped from disk."""
         people, study, _ = self.original
-        if method == OUTSIDE:
-            read = partial(read_releases, self.synthetic, people, study)
-            return self._remember(OUTSIDE, key(self.synthetic_hashes), read)
+        if files := self.outside.get(method):
+            read = partial(read_releases, files, people, study)
+            return self._remember(OUTSIDE, key([self.hashes[str(path)] for path in files]), read)
         stamp = key(method, m, settings)
 
         def draw() -> int:
-            from replication.synthesis.methods import releases
-
             made = releases(people, study, method, m=m, seed=self.seed, **settings)
             for number, release in enumerate(made, start=1):
                 cached(self.cache, f"release{number}", stamp, lambda: release)  # noqa: B023
@@ -143,7 +154,7 @@ class OwnRun(Run):
         self,
         records: pd.DataFrame | None,
         source: Provenance,
-        synthetic: Sequence[str | Path],
+        synthetic: Synthetic[str | Path],
         seed: int,
         quick: bool,
         build: Path,
@@ -173,6 +184,23 @@ class OwnRun(Run):
         if self.records is None:
             return Original(pd.DataFrame(), Study(self.source.name, ()), self.source)
         return Original(self._forms.people, self._forms.study, self.source)
+
+
+def by_method(synthetic: Synthetic[Any]) -> dict[str, list[Any]]:
+    """Each outside method's releases, under a name that a page and a command can both carry."""
+    if not isinstance(synthetic, Mapping):
+        synthetic = {OUTSIDE: synthetic} if len(synthetic) else {}
+    found = {}
+    for name, files in synthetic.items():
+        if not isinstance(name, str) or not re.fullmatch(r"[^\s=-][^=\r\n]{0,39}", name):
+            rule = "1 to 40 characters, with no `=`, and no dash or space at the start"
+            raise InputError(f"{name!r} cannot name a method: use {rule}.")
+        if name.strip().casefold() in TAKEN:
+            raise InputError(f"The book uses the name {name!r} itself. Choose another.")
+        found[name] = [files] if isinstance(files, str | Path | pd.DataFrame) else [*files]
+        if not found[name]:
+            raise InputError(f"The method {name!r} has no release. Give at least one file.")
+    return found
 
 
 def open_source(name: str) -> Provenance:

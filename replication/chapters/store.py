@@ -13,7 +13,7 @@ from typing import Any
 import jupytext
 
 from replication.cache import NUMERICAL_LIBRARIES, PACKAGE
-from replication.chapters.run import Run
+from replication.chapters.run import OUTSIDE, Run
 from replication.reading.censuses import SHIPPED
 
 SOURCES = PACKAGE / "_book" if (PACKAGE / "_book").exists() else PACKAGE.parent
@@ -81,6 +81,7 @@ def manifest(run: Run, stamps: dict[str, Stamp]) -> dict[str, Any]:
         "open_data": {name: stamp.open_data for name, stamp in stamps.items() if stamp.open_data},
         "study": study.title,
         "synthetic": run.synthetic_hashes,
+        **({"synthetic_names": run.synthetic_names} if run.synthetic_names else {}),
         "seed": run.seed,
         "quick": run.quick,
         "settings": settings,
@@ -102,7 +103,9 @@ def command(run: Run, settings: dict[str, Any], only: str | None = None) -> str:
     if run.data and run.data != SHIPPED.get(str(run.study)):
         words += ["--data", _shown(run.data)]
     words += ["--study", _shown(Path(run.study))] if run.study else []
-    words += ["--synthetic", *map(_shown, run.synthetic)] if run.synthetic else []
+    for name, (first, *rest) in run.outside.items():
+        named = "" if name == OUTSIDE else f"{name}="
+        words += ["--synthetic", named + _shown(first), *map(_shown, rest)]
     words += ["--seed", str(run.seed), *["--quick"] * run.quick]
     words += ["--out", _shown(run.build), "--only", only] if only else []
     words += [f"--set={name}={json.dumps(value)}" for name, value in settings.items()]

@@ -19,7 +19,15 @@ SMALL_CELLS = (10, 30)
 
 
 def holding(original: pd.DataFrame, release: pd.DataFrame, study: Study, ways: int) -> float:
-    """The share of tables whose strongest contrast keeps from 2/3 to 3/2 of its size.
+    """The share of tables whose strongest contrast holds."""
+    kept = contrasts_kept(original, release, study, ways)
+    return float(np.mean(kept)) if kept else np.nan
+
+
+def contrasts_kept(
+    original: pd.DataFrame, release: pd.DataFrame, study: Study, ways: int, most: int = MOST_TABLES
+) -> list[bool]:
+    """For each of `most` tables, whether its strongest contrast keeps from 2/3 to 3/2 of its size.
 
     A contrast is a log odds ratio against the commonest levels or, in three ways, a difference of
     two. A table counts only if the original has one that is clear.
@@ -29,7 +37,7 @@ def holding(original: pd.DataFrame, release: pd.DataFrame, study: Study, ways: i
     ranked = [_ranked(codes, len(original)) for codes in columns]
     file = np.repeat([0, 1], [len(original), len(release)])
     kept = []
-    step = ceil(comb(len(ranked), ways) / MOST_TABLES) or 1
+    step = ceil(comb(len(ranked), ways) / most) or 1
     for table in islice(combinations(ranked, ways), 0, None, step):
         cells, shape = file, [2]
         for ranks, levels in table:
@@ -42,7 +50,7 @@ def holding(original: pd.DataFrame, release: pd.DataFrame, study: Study, ways: i
         if z.max(initial=0) >= SMALLEST_Z:
             real, released = effects[:, z.argmax()]
             kept.append(1 / TOLERANCE < released / real < TOLERANCE)
-    return float(np.mean(kept)) if kept else np.nan
+    return kept
 
 
 def exact_cells(original: pd.DataFrame, release: pd.DataFrame, study: Study) -> float:

@@ -84,6 +84,7 @@ def folder(tmp_path_factory):
 def built(folder):
     out = folder / "build"
     files = ["--data", "censo.csv", "--study", "study.toml", "--synthetic", "copia.csv"]
+    files += ["--only", "a", "b"]
     (folder / "build.log").write_bytes(run(folder, "build", *files, "--quick", "--out", str(out)))
     return out
 
@@ -136,7 +137,7 @@ def test_no_result_has_the_digits_that_would_spell_out_a_count(built):
     values = np.concatenate([table.to_numpy().ravel() for table in ours])
     fractions = values[np.isfinite(values)]
     fractions = fractions[fractions % 1 > 0]
-    assert len(fractions) > 1000
+    assert len(fractions) > 200
     assert all(value == float(f"{value:.3g}") for value in fractions)
 
 
@@ -144,3 +145,10 @@ def test_samples_too_small_to_score_are_reported_as_such(built):
     assert "The verdict on your synthetic data" in words(built, "index")
     for page in ("a", "b"):
         assert "too small to score" in words(built, f"notebooks/experiments/{page}")
+
+
+def test_the_book_is_about_their_data_and_says_how_to_add_the_rest(built):
+    assert "Censo <b>x</b>: 50 records of 5 variables" in words(built, "index")
+    assert "stand-in is simulated" not in words(built, "notebooks/data")
+    assert "beyond/frontier" not in markup(built, "index")
+    assert "--only frontier" in words(built, "notebooks/beyond/frontier")

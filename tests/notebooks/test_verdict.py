@@ -175,3 +175,61 @@ def test_a_study_with_no_analyses_gets_a_verdict_that_keeps_a_rare_targets_count
     exact, safe = (round(((each / 200) ** 2).sum(), 2) for each in (counts, merged))
     assert page.tables["targets"]["group: TCAP"].iloc[-1] == safe != exact
     assert page.tables["targets"].filter(like="TCAP").iloc[0].notna().all()
+
+
+def test_named_methods_stand_side_by_side_and_their_names_stay_text(tmp_path, run, toy):
+    given = toy(tmp_path, 3000, VARIABLES + RISK + TABLE + STATED)
+    files = {"<b>a|b": "shuffle.csv", "mine": "copy.csv"}
+    given["synthetic"] = {name: [str(tmp_path / file)] for name, file in files.items()}
+    results = run("own_analyses", tmp_path, methods=["bootstrap"], **given).results
+    page = run("verdict", tmp_path, results, **given)
+    rows = [line.strip("| ").split(" | ") for line in page.verdict.splitlines() if line[:2] == "| "]
+    table = {heading: cells for heading, *cells in rows}
+    assert table["Measure"] == [r"“\<b\>a\|b”", "`mine`", "`cart`", "`bootstrap`"]
+    assert table["Of 2 findings, the average file keeps"][:2] == ["0", "2"]
+    assert table["Unique real records that are copied"][1] in ("99.9%", "100.0%")
+    assert page.tables["losses"].iloc[0, -2:].tolist() == [1, 0]
+    assert "<b>" not in page.words
+    assert RARE not in page.words
+
+
+def test_with_no_release_the_default_synthesiser_is_judged_and_named(tmp_path, run, toy):
+    page = run("verdict", tmp_path, **toy(tmp_path, 600, VARIABLES + RISK))
+    assert "**Toy:** 600 records of 4 variables" in page.verdict
+    assert "default synthesiser, `cart-rates`" in page.verdict
+    assert page.names.mine.index.tolist() == ["cart-rates"]
+
+
+def test_with_no_analyses_a_lost_interaction_is_found_though_every_pair_is_kept(tmp_path, run):
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame(rng.integers(2, size=(4000, 4)), columns=[*"abcd"])
+    pairs_only = people.copy()
+    people["c"] = (people.a ^ people.b) ^ (rng.random(4000) < 0.2)
+    files = {
+        "people": people,
+        "pairs": pairs_only,
+        "whole": people[::2],
+    }
+    for name, frame in files.items():
+        frame.to_csv(tmp_path / f"{name}.csv", index=False)
+    (tmp_path / "study.toml").write_text('variables = ["a", "b", "c", "d"]')
+    given = {"data": str(tmp_path / "people.csv"), "study": str(tmp_path / "study.toml"), "m": 1}
+    given["synthetic"] = {name: [str(tmp_path / f"{name}.csv")] for name in ("pairs", "whole")}
+    page = run("verdict", tmp_path, **given)
+    assert "three\\-way interactions, the share that holds | 0% | 100% |" in page.verdict
+
+
+def test_the_variable_and_group_that_a_release_spoils_are_ranked_worst(tmp_path, run):
+    rng = np.random.default_rng(0)
+    town = rng.choice(["x", "y", "z"], 6000, p=[0.45, 0.45, 0.1])
+    people = pd.DataFrame({"sex": rng.integers(2, size=6000), "town": town})
+    people["car"] = rng.random(6000) < np.where(town == "z", 0.1, 0.6)
+    people.to_csv(tmp_path / "people.csv", index=False)
+    people.assign(car=people.car | (town == "z")).to_csv(tmp_path / "cars.csv", index=False)
+    (tmp_path / "study.toml").write_text('variables = ["sex", "town", "car"]\ntitles.car = "A car"')
+    given = {"data": str(tmp_path / "people.csv"), "study": str(tmp_path / "study.toml"), "m": 1}
+    tables = run("verdict", tmp_path, synthetic=[str(tmp_path / "cars.csv")], **given).tables
+    moved = (~people.car & (town == "z")).mean()
+    variable, group = tables["worst-variables"].iloc[0], tables["worst-groups"].iloc[0]
+    assert (variable.Variable, variable.Yours) == ("A car", pytest.approx(moved, abs=0.005))
+    assert (group.Group, group.Yours) == ("town: z", pytest.approx(0.9 / 2, abs=0.03))

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from replication.chapters.plots import style
 from replication.rating.severity import FATES, SEVERE, SEVERITY, mean_severity
-from replication.synthesis.methods import kind_of
+from replication.synthesis.methods import METHODS
 
 PUBLISHED = "2020 paper,\nreal SAR"
 FAMILIES = ("Synthesisers", "Controls", "Comparators", "Published")
@@ -75,4 +75,5 @@ def fate_bars(findings: pd.DataFrame) -> Figure:
 
 
 def _family(method: str) -> str:
-    return "Published" if method == PUBLISHED else f"{kind_of(method).capitalize()}s"
+    kind = METHODS[method].kind if method in METHODS else "synthesiser"
+    return "Published" if method == PUBLISHED else f"{kind.capitalize()}s"
