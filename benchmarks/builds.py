@@ -47,9 +47,8 @@ def own_study(folder: Path) -> list[object]:
     """The options for a CSV file, the study that `init` proposes, and two methods' releases."""
     folder.mkdir()
     data, study = folder / "people.csv", folder / "study.toml"
-    pd.read_csv(replication.census("ons2011")).sample(100_000, random_state=1).to_csv(
-        data, index=False
-    )
+    people = pd.read_csv(replication.census("ons2011"))
+    people.sample(100_000, random_state=1).to_csv(data, index=False)
     study.write_text(replication.starter(data), encoding="utf-8")
     options: list[object] = ["--data", data, "--study", study]
     for name, method in {"first": "cart", "second": "cart-rates"}.items():

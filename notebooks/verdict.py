@@ -90,7 +90,7 @@ if len(counted):
             (counted.fate == "lost").groupby([counted[n] for n in ["method", *FINDING]]).sum()
         )
         by_method = {f"Files of {name} that lose it": by_method[name] for name in judged}
-        losses = losses.iloc[:, :-1].assign(**by_method)
+        losses = losses.iloc[:, :-1].join(pd.DataFrame(by_method))
     losses = losses.set_index("Finding")
 
 # %% tags=["narrative"]
@@ -319,6 +319,7 @@ else:
 # Each variable is put in bins, as on {doc}`the page that draws them </notebooks/variables>`, and crossed with up to twelve others.
 # The share that is *misplaced* is the share of a release's records that would have to move to another cell to match the original.
 # Some are misplaced by chance, so variables are ranked by how far a method exceeds `bootstrap`.
+# That needs at least 200 records.
 # If no finding names a group, each bin of at least 100 records is ranked in the same way, by the other variables of the people in it.
 
 
@@ -344,7 +345,7 @@ def worst_kept(rows, methods, judged):
     return table.loc[excess.sort_values(ascending=False, kind="stable").index]
 
 
-if own and len(chapter.study.variables) > 1:
+if own and len(chapter.study.variables) > 1 and len(original) >= 200:
     most = int(np.clip((len(original) / 50) ** 0.5, 3, 15))
     releases = [files[name] for name in compared.index]
     bins = {name: original.bins(name, releases, most) for name in chapter.study.variables}
@@ -487,6 +488,12 @@ Whatever the utility below, find out why before you release anything.
 
 `cart` is the standard synthesiser{% if "bootstrap" in sides %}, and `bootstrap` only resamples the real records{% endif %}.
 A range covers a method's files, and undefined is not the same as safe.
+{% if not impossible | length %}
+The study has no rules, so no record was tested for being impossible.
+{% endif %}
+{% if not kept and not unfitted %}
+The original gives no finding to test.
+{% endif %}
 {% if kept and kept.lost.hidden.any() %}Of the findings lost, {{ kept.lost.hidden.sum() }} would reveal small cells, and cannot be shown.{% endif %}
 
 {% else %}

@@ -117,7 +117,8 @@ class Recording:
         # The stand-in has no hash: it is itself a result, so a change must show as numbers moved.
         same_data = ours["sha256"] == theirs["sha256"]
         options = ("study", "synthetic", "seed", "quick", "settings")
-        return same_data and all(self.manifest[name] == manifest[name] for name in options)
+        same_names = self.manifest.get("synthetic_names") == manifest.get("synthetic_names")
+        return same_data and same_names and all(self.manifest[n] == manifest[n] for n in options)
 
 
 def recordings(folder: Path = RECORDED) -> dict[str, Recording]:

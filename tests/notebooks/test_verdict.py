@@ -191,6 +191,8 @@ def test_named_methods_stand_side_by_side_and_their_names_stay_text(tmp_path, ru
     assert page.tables["losses"].iloc[0, -2:].tolist() == [1, 0]
     assert "<b>" not in page.words
     assert RARE not in page.words
+    results["findings"] = results["findings"].replace({"fate": {LOST: HOLDS}})
+    assert "Findings that are lost" not in run("verdict", tmp_path, results, **given).words
 
 
 def test_with_no_release_the_default_synthesiser_is_judged_and_named(tmp_path, run, toy):
