@@ -278,13 +278,14 @@ if len(targets):
 else:
     say("The study names no keys or no targets, so no inference was tried.")
 
-# %% [markdown]
+# %% [markdown] tags=["own"]
 # ## Impossible records
 #
-# A record is impossible if it breaks one of the study's `rules`, or contradicts one of its `[computed]` variables.
+# These are counted as `replication score` counts them, with any `rules` and `[computed]` variables in {doc}`the study file </book/guide/study-file>`.
+# Only what the table lists is tested, so add a rule for whatever else cannot happen.
 
 
-# %%
+# %% tags=["own"]
 def in_words(shares, sizes):
     """The highest share of any of these files. A small count could be that of the original."""
     counts = chapter.safe((shares * sizes).round())
@@ -294,24 +295,22 @@ def in_words(shares, sizes):
 
 
 impossible = pd.DataFrame()
-if scores.get("impossible_records", pd.Series()).notna().any():
+if own and any(scores.get("impossible", [])):
     broken = pd.DataFrame(list(scores.impossible), scores.index)
     broken = broken[broken.loc[yours].max().sort_values(ascending=False, kind="stable").index]
-    broken.insert(0, "Any rule", scores.impossible_records.astype(float))
+    broken.insert(0, "Any of these", scores.impossible_records.astype(float))
     sizes = pd.Series({name: len(file) for name, file in files.items()})
     impossible = pd.DataFrame(
         {
             method: {rule: in_words(shares, sizes[rows.index]) for rule, shares in rows.items()}
             for method, rows in broken.groupby(made_by, sort=False)
         }
-    ).rename_axis("Rule")
-    caption = "**Impossible records**, in each method's worst file. `bootstrap` shows how often the original breaks a rule itself."
+    ).rename_axis("Test")
+    caption = "**Impossible records**, in each method's worst file. `bootstrap` shows how often the original itself fails a test."
     shown = impossible.rename(columns=YOURS)
     page.table(shown[: listed + 1], "impossible", caption, front=own)
     if len(shown[listed + 1 :]):
-        page.table(shown[listed + 1 :], "more-impossible", "**The other rules.**", fold=True)
-else:
-    say("The study has no rules, so no record was tested.")
+        page.table(shown[listed + 1 :], "more-impossible", "**The other tests.**", fold=True)
 
 # %% [markdown] tags=["own"]
 # ## The worst-kept variables
@@ -488,9 +487,6 @@ Whatever the utility below, find out why before you release anything.
 
 `cart` is the standard synthesiser{% if "bootstrap" in sides %}, and `bootstrap` only resamples the real records{% endif %}.
 A range covers a method's files, and undefined is not the same as safe.
-{% if not impossible | length %}
-The study has no rules, so no record was tested for being impossible.
-{% endif %}
 {% if not kept and not unfitted %}
 The original gives no finding to test.
 {% endif %}
@@ -522,9 +518,7 @@ The original gives no finding to test.
   Of {{ n }} clear {{ noun }} in the original, the share that holds is {{ words.by_method(shares, ".0%") }}.
 {% endfor %}
 {% if impossible | length %}
-- **Impossible records.** In your {% if mine | length > 1 %}worst {% endif %}file, {{ impossible[judged[0]].iloc[0] }} break the study's rules.
-{% elif own %}
-- **Impossible records.** The study has no rules, so no record was tested.
+- **Impossible records.** In your {% if mine | length > 1 %}worst {% endif %}file, {{ impossible[judged[0]].iloc[0] }} fail a test in the table below.
 {% endif %}
 {% if called | length %}
 - **Copying.** {{ called | length | count("file is", "files are") }} called out above, of {{ mine | length }}.

@@ -76,7 +76,8 @@ def _edges(values: np.ndarray, most: int, dated: bool) -> list[float]:
     else:
         whole = bool((values % 1 == 0).all())
         ticks = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
-    edges, before = [], 0
+    edges: list[float] = []
+    before = 0
     for tick in (float(f"{tick:.12g}") for tick in ticks):
         below = int(np.searchsorted(values, tick))
         if min(below - before, len(values) - below) >= SMALLEST_SHOWN:

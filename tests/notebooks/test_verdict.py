@@ -1,8 +1,12 @@
 """The verdict on a user's files: its rules, and the page on data whose answers are known."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
+
+from replication.rating.disclosure import blur_counts
 
 RARE = "Zzyzx"
 VARIABLES = 'format = 1\ntitle = "Toy"\nvariables = ["group", "ill", "age", "town"]\n'
@@ -235,3 +239,10 @@ def test_the_variable_and_group_that_a_release_spoils_are_ranked_worst(tmp_path,
     variable, group = tables["worst-variables"].iloc[0], tables["worst-groups"].iloc[0]
     assert (variable.Variable, variable.Yours) == ("A car", pytest.approx(moved, abs=0.005))
     assert (group.Group, group.Yours) == ("town: z", pytest.approx(0.9 / 2, abs=0.03))
+
+
+def test_a_small_count_of_impossible_records_is_not_given(rule):
+    rule.in_words.__globals__["chapter"] = SimpleNamespace(safe=blur_counts)
+    sizes = pd.Series([1000, 1000])
+    said = [rule.in_words(pd.Series(n) / sizes, sizes) for n in ([0, 0], [0, 3], [3, 254])]
+    assert said == ["0%", "under 10 records", "25%"]
