@@ -30,11 +30,11 @@ class Bins(NamedTuple):
 def bins(columns: Sequence[pd.Series], study: Study, most: int) -> Bins:
     """The original's column comes first, and alone decides the bins: about `most` of them."""
     real, name = columns[0], str(columns[0].name)
-    known, date = real[is_present(real, study)], getattr(study, "dates", {}).get(name)
+    known, date = real[is_present(real, study)], name in getattr(study, "dates", {})
     edges, names = [], []
-    if ranged := name in study.numeric and (bool(date) or known.nunique() > most):
-        edges = _edges(np.sort(known), most, bool(date))
-        ends = [num2date(edge).strftime(date) if date else f"{edge:z,.12g}" for edge in edges]
+    if ranged := name in study.numeric and (date or known.nunique() > most):
+        edges = _edges(np.sort(known), most, date)
+        ends = [f"{num2date(edge):%Y-%m-%d}" if date else f"{edge:z,.12g}" for edge in edges]
         names = [f"{low} to under {high}" for low, high in pairwise(ends)]
         names = [f"Under {ends[0]}", *names, f"{ends[-1]} or more"] if ends else []
         if date:
@@ -71,8 +71,8 @@ def _edges(values: np.ndarray, most: int, dated: bool) -> list[float]:
     tail = SMALLEST_SHOWN if values[tail - 1] == values[-tail] else tail
     low, high = values[tail - 1], values[-tail]
     if dated:
-        locator = AutoDateLocator(minticks=1, maxticks=most + 1)
-        ticks = locator.tick_values(num2date(low), num2date(max(high, low + 2)))
+        locator = AutoDateLocator(minticks=min(3, most), maxticks=most + 1)
+        ticks = locator.tick_values(num2date(low), num2date(max(high, low + 4)))
     else:
         whole = bool((values % 1 == 0).all())
         ticks = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)

@@ -45,7 +45,7 @@ def test_of_300_categories_the_commonest_are_named_and_new_ones_join_the_others(
 def test_days_are_shown_as_dates():
     study = SimpleNamespace(**vars(NUMBER) | {"dates": {"x": "%d/%m/%Y"}})
     names = bins([pd.Series(np.arange(3652.0), name="x")], study, 15).names
-    assert names[:2] == ["Before 01/01/1971", "01/01/1971 to before 01/01/1972"]
+    assert names[:2] == ["Before 1971-01-01", "1971-01-01 to before 1972-01-01"]
 
 
 def test_the_page_gives_each_methods_shares_and_nothing_of_a_rare_group(tmp_path, run, toy):
