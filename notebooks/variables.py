@@ -99,7 +99,7 @@ def panel(axis, title, table):
         )
     axis.set_yticks(rows, [text if len(text) < 34 else f"{text[:32]}…" for text in table.index])
     axis.set(ylim=(len(table) - 0.5, -0.5), xlim=(0, None))
-    axis.set_title(fill(title, 32, max_lines=3, placeholder="…"), size=9)
+    axis.set_title(fill(title, 26, max_lines=3, placeholder="…"), size=9)
     axis.tick_params(labelsize=7.5, length=0)
     axis.locator_params(axis="x", nbins=4)
     axis.xaxis.set_major_formatter("{x:g}%")

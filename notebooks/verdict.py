@@ -11,7 +11,7 @@
 #
 # This page judges the files that you gave with `--synthetic`, or `cart-rates` if you gave none.
 # Files that were given no method's name are called `outside` in the rest of the book.
-# Each result stands beside the book's own methods on the same data: `cart` follows the defaults of synthpop for R, `cart-2020` follows the 2020 paper, and `cart-rates` is this book's synthesiser.
+# Each result stands beside the book's own methods on the same data: `cart` follows the defaults of synthpop for R, `cart-2020`, if it was run, follows the 2020 paper, and `cart-rates` is this book's synthesiser.
 # Two controls set the scale: `bootstrap` resamples real records, and `independent` destroys every association.
 
 # %%
@@ -157,11 +157,12 @@ if len(about):
     page.table(
         served,
         "groups",
-        "**How much of the gap survives**, in each group's worst finding. 100% is the original, and a negative share is a reversal. "
+        "{% if own %}**The worst-served groups.** {% endif %}**How much of the gap survives**, in each group's worst finding. 100% is the original, and a negative share is a reversal. "
         "{% if not failing %}All that can be shown hold in your data, so these groups are only the least exact.{% endif %}",
         ".0%",
         front=own,
         failing=failing,
+        own=own,
     )
 else:
     say("No finding that can be shown names a group.")
@@ -306,7 +307,7 @@ if own and any(scores.get("impossible", [])):
             for method, rows in broken.groupby(made_by, sort=False)
         }
     ).rename_axis("Test")
-    caption = "**Impossible records**, in each method's worst file. `bootstrap` shows how often the original itself fails a test."
+    caption = "**Impossible records**, in each method's worst file. Our synthesisers are made to obey the study's rules, and `bootstrap` shows how often the original itself fails a test."
     shown = impossible.rename(columns=YOURS)
     page.table(shown[: listed + 1], "impossible", caption, front=own)
     if len(shown[listed + 1 :]):
