@@ -58,21 +58,28 @@ def _build(settings: list[tuple[str, Any]], synthetic: list[list[str]], **option
 
 
 def _synthesise(
-    out: Path, settings: list[tuple[str, Any]], jobs: int, scheduler: str, **options: Any
+    out: Path,
+    suffix: str,
+    settings: list[tuple[str, Any]],
+    jobs: int,
+    scheduler: str,
+    **options: Any,
 ) -> None:
+    from replication.reading.people import read_in_order
     from replication.reading.writing import write
+    from replication.synthesis.protection import without_rare_labels
     from replication.workers import use_workers
 
     if clash := options.keys() & dict(settings).keys():
         raise InputError(f"Give {clash.pop()!r} as an option, not with --set.")
-    if any(out.glob("synthetic-*.csv")):
+    if any(out.glob(f"synthetic-*.{suffix}")):
         raise InputError(f"{out} already holds releases. Move them, or choose another --out.")
+    people, study, order = read_in_order(options.pop("data"), options.pop("study"))
     with use_workers(jobs, scheduler):
-        releases = replication.synthesise(**options, **dict(settings))
-    out.mkdir(parents=True, exist_ok=True)
+        releases = replication.synthesise(people, study, **options, **dict(settings))
     for number, release in enumerate(releases, start=1):
-        path = out / f"synthetic-{number:02}.csv"
-        write(release, path)
+        path = out / f"synthetic-{number:02}.{suffix}"
+        write(release[order], path, without_rare_labels(people, study))
         print(path)
 
 
@@ -162,6 +169,8 @@ def _parser() -> argparse.ArgumentParser:
     add("-m", type=_at_least(1), default=1, metavar="N", help="how many releases (default: 1)")
     add("--rows", type=_at_least(1), metavar="N", help="records in each (default: as the original)")
     add("--out", required=True, type=Path, metavar="DIR", help="gets synthetic-01.csv, ...")
+    formats = ("csv", "sav", "dta", "parquet")
+    add("--format", dest="suffix", choices=formats, default="csv", help="all but csv keep labels")
 
     add = command("score", _score, "measure the risk and utility of releases")
     add("original", metavar="ORIGINAL", type=Path, help="the original records")

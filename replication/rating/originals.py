@@ -62,7 +62,9 @@ class Original:
         people = people.assign(**{name: _coded(frame[name]) for name in (*merged, *used)})
         numeric = tuple(people.select_dtypes(float))
         missing = {name: codes for name, codes in study.missing.items() if name not in merged}
-        study = replace(study, variables=tuple(people), numeric=numeric, missing=missing)
+        study = replace(
+            study, variables=tuple(people), numeric=numeric, missing=missing, derived={}
+        )
         left_out = [name for name in doubtful if name not in used]
         return cls(frame.drop(columns=left_out), people, study, left_out, [*merged, *used])
 

@@ -5,10 +5,13 @@ import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from replication.errors import InputError, suggestion
 from replication.reading import limits
+from replication.reading.dates import as_days
+from replication.reading.quantities import numbers
 from replication.study import Study
 from replication.study.fields import Code
 
@@ -20,21 +23,32 @@ class Raw(NamedTuple):
     labels: Mapping[str, Mapping[Code, str]] = {}
     missing: Mapping[str, tuple[Code, ...]] = {}
     semicolons: bool = False
+    titles: Mapping[str, str] = {}
+
+    def quantity(self, cells: pd.Series, study: Study) -> np.ndarray:
+        name = str(cells.name)
+        if name in study.dates:
+            return as_days(cells, study.dates[name], [*map(str, study.missing.get(name, ()))])
+        return numbers(cells, study.blank_words(name), self.semicolons)
 
 
 class Wanted(NamedTuple):
-    """The study's columns or, with no study, all. `top_only` asks just whether they are there."""
+    """The study's columns or, with no study, all that a study could hold.
+
+    `top_only` asks just whether they are there.
+    """
 
     study: Study | None
     optional: Collection[str] = ()
     top_only: bool = False
 
     def among(self, names: Sequence[object], records: int = 0) -> dict[str, int]:
-        """Where each variable is."""
+        """Where each variable is, in the file's order."""
         limits.check_records(records)
         exact = [unicodedata.normalize("NFC", str(name)).strip() for name in names]
         loose = [*map(loosely, exact)]
-        variables = self.study.columns if self.study else [name for name in exact if name]
+        named = [name for name in exact if name][: limits.MOST_VARIABLES]
+        variables = self.study.columns if self.study else named
         limits.check_variables(len(variables))
         found: dict[str, int] = {}
         absent = []
@@ -55,7 +69,7 @@ class Wanted(NamedTuple):
                 f"There is no column for {', '.join(map(repr, absent))}, which the study lists. "
                 + (suggestion(absent[0], spare) if spare else hint)
             )
-        return found
+        return dict(sorted(found.items(), key=lambda item: item[1]))
 
 
 def loosely(name: str) -> str:

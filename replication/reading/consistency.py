@@ -1,25 +1,38 @@
-"""Hold a study to its data: the codes that it names, and the variables that it derives."""
+"""Hold a study to its data: the codes that it names, and the relations that it states."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from replication.errors import InputError, suggestion
-from replication.reading.levels import encode
+from replication.reading.levels import determines, encode
+from replication.reading.relations import Relations
 from replication.study import SMALLEST_SHOWN, Study
 from replication.study.fields import DOTTED, Code, as_code
 
+MOST_BROKEN = 0.05
 
-def check_derived(people: pd.DataFrame, study: Study) -> None:
+
+def check_relations(people: pd.DataFrame, study: Study) -> None:
+    """A relation that many records break is misstated, and obeying it would bend the releases."""
+    try:
+        broken = Relations(people, study).broken(people)
+    except (TypeError, ValueError):
+        raise InputError(
+            "`rules` or `[computed]` treats text as a number. Compare codes with == and != only."
+        ) from None
+    for text, wrong in broken.items():
+        if wrong.mean() > MOST_BROKEN:
+            raise InputError(
+                f"Over {MOST_BROKEN:.0%} of the records break {text!r}. Correct it, "
+                "or list the codes that mean no answer under `[missing]`."
+            )
     for name, parent in study.derived.items():
-        child, (parents, levels) = encode(people[name]).codes, encode(people[parent])
-        mapping = np.zeros(len(levels), dtype=child.dtype)
-        mapping[parents] = child
-        if (mapping[parents] != child).any():
+        given = people[name].notna().to_numpy()
+        if not determines(encode(people[parent]).codes[given], encode(people[name]).codes[given]):
             raise InputError(
                 f"`derived.{name}` is {parent!r}, but records with the same {parent} differ in "
                 f"{name}. Move {name!r} to `variables`."

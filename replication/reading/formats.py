@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -19,6 +20,9 @@ from replication.reading.delimited import read_delimited
 from replication.reading.header import LINES_SEARCHED
 from replication.reading.levels import compact
 from replication.study.fields import as_code
+
+CODEBOOK = b"codebook"
+"""Where a Parquet file's metadata has each variable's title, labels and missing codes, as JSON."""
 
 
 def read_parquet_parts(folder: Path, names: list[str], wanted: Wanted) -> Raw:
@@ -69,7 +73,15 @@ def _read_parquet(file: IO[bytes], wanted: Wanted) -> Raw:
     from pyarrow.parquet import ParquetFile
 
     parquet = ParquetFile(file)
-    return _from_arrow(parquet.read, parquet.schema_arrow.names, parquet.metadata.num_rows, wanted)
+    schema = parquet.schema_arrow
+    raw = _from_arrow(parquet.read, schema.names, parquet.metadata.num_rows, wanted)
+    written = json.loads((schema.metadata or {}).get(CODEBOOK, "{}"))
+    about = {name: written[name] for name in raw.cells if name in written}
+    return raw._replace(
+        labels={name: dict(it["labels"]) for name, it in about.items()},
+        missing={name: tuple(it["missing"]) for name, it in about.items() if it["missing"]},
+        titles={name: it["title"] for name, it in about.items() if it["title"]},
+    )
 
 
 def _read_feather(file: IO[bytes], wanted: Wanted) -> Raw:
@@ -130,7 +142,10 @@ def _read_labelled(reader: str, file: IO[bytes], wanted: Wanted, **options: Any)
             for code, label in zip(codes, given.values(), strict=True)
             if code is not None and label.strip()
         }
-    return Raw(pd.DataFrame(columns, copy=False), labels, missing)
+    described = {name: about.column_names_to_labels.get(own) for name, own in stored.items()}
+    text = decoded(described.values())
+    titles = {name: text.get(title, title) for name, title in described.items() if title}
+    return Raw(pd.DataFrame(columns, copy=False), labels, missing, titles=titles)
 
 
 def _read_spss(file: IO[bytes], wanted: Wanted) -> Raw:

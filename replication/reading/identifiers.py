@@ -19,7 +19,7 @@ NAMES = {kind: re.compile("|".join(patterns)) for kind, patterns in facts("colum
 
 def refuse_identifiers(people: pd.DataFrame, study: Study) -> None:
     for name in study.columns:
-        if is_identifier(people[name], study.labels.get(name, {})):
+        if name not in study.dates and is_identifier(people[name], study.labels.get(name, {})):
             other = " If it is a quantity, list it in `numeric`; if categories, add `[labels]`."
             raise InputError(
                 f"{name!r} looks like an identifier or a name, which synthesis would copy. "

@@ -31,6 +31,13 @@ def compact(column: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(*_factorised(column, sort=False), validate=False)
 
 
+def determines(parent: np.ndarray, child: np.ndarray) -> bool:
+    """Whether records with the same code in one column all have the same in another."""
+    mapping = np.zeros(parent.max(initial=0) + 1, child.dtype)
+    mapping[parent] = child
+    return bool((mapping[parent] == child).all())
+
+
 def _factorised(column: pd.Series, sort: bool) -> tuple[np.ndarray, pd.Index]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.array.codes, column.dtype.categories

@@ -117,7 +117,7 @@ def _meanings(name: Code, code: Code, names: Names, known: set[Code]) -> list[Co
 
 def _loosely(name: object) -> float | str:
     """Tools write `01` as `1`, `100000` as `1e+05`, `True` as `TRUE` or `1`, `5.1` as 5.0999999."""
-    word = spelling(name)
+    word = re.sub(r"(?<=^\d{4}-\d\d-\d\d)[ t]00:00:00$", "", spelling(name))
     if not NUMBER.fullmatch(word):
         return {"false": 0.0, "true": 1.0}.get(word, word)
     number = float(word)

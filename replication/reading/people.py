@@ -8,12 +8,11 @@ import pandas as pd
 
 from replication.reading import limits
 from replication.reading.categories import as_codes, categories, in_order
-from replication.reading.consistency import check_codes, check_derived, respelt_for
+from replication.reading.consistency import check_codes, check_relations, respelt_for
 from replication.reading.files import Data, naming, read_raw
 from replication.reading.identifiers import refuse_identifiers
 from replication.reading.levels import encode
 from replication.reading.matching import is_factor, without_labels
-from replication.reading.quantities import numbers
 from replication.reading.study_file import load_study
 from replication.study import Study
 
@@ -27,19 +26,25 @@ def read(data: Data, study: str | Path | Study) -> pd.DataFrame:
 
 
 def read_labelled(data: Data, study: str | Path | Study) -> tuple[pd.DataFrame, Study]:
-    """The people, and the study with a Stata or SPSS file's own labels and missing codes added."""
+    """The people, and the study with a Stata or SPSS file's labels and missing codes added."""
+    return read_in_order(data, study)[:2]
+
+
+def read_in_order(data: Data, study: str | Path | Study) -> tuple[pd.DataFrame, Study, list[str]]:
+    """Those, and the order that the columns came in."""
     as_written = study = load_study(study)
     with naming(data, "The data"):
         if isinstance(data, pd.DataFrame) and _in_shape(data, study):
-            people = data
+            people, order = data, [*data]
         else:
             people, study = _shaped(data, study)
+            people, order = people[list(study.columns)], [*people]
         # A file's own labels may be people's names, so they excuse no column.
         refuse_identifiers(people, respelt_for(people, as_written))
-        check_derived(people, study)
         study = respelt_for(people, study)
+        check_relations(people, study)
         check_codes(people, study)
-    return people, study
+    return people, study, order
 
 
 def add_derived(release: pd.DataFrame, original: pd.DataFrame, study: Study) -> pd.DataFrame:
@@ -50,7 +55,7 @@ def add_derived(release: pd.DataFrame, original: pd.DataFrame, study: Study) -> 
             known, wanted = encode(original[parent]), encode(release[parent])
             levels = original[name].cat.categories
             mapping = np.full(len(known.levels), -1, dtype=np.int16)
-            mapping[known.codes] = original[name].array.codes
+            np.maximum.at(mapping, known.codes, original[name].array.codes.astype(np.int16))
             places = known.levels.get_indexer(wanted.levels)
             codes = np.where(places < 0, -1, mapping[places])
             # What follows from a category that the original lacks is itself such a category.
@@ -67,9 +72,11 @@ def _shaped(data: Data, study: Study) -> tuple[pd.DataFrame, Study]:
         if is_factor(raw.cells[name], raw.labels.get(name, {}), {}):
             raw.cells[name] = without_labels(raw.cells[name], raw.labels[name], {})
             del own[name]
-    study = replace(study, labels={**study.labels, **own}).with_missing(raw.missing)
+    study = replace(
+        study, labels={**study.labels, **own}, titles={**raw.titles, **study.titles}
+    ).with_missing(raw.missing)
     columns = {
-        name: numbers(cells, study.blank_words(name), raw.semicolons)
+        name: raw.quantity(cells, study)
         if name in study.numeric
         else categories(cells, study.labels.get(name, {}))
         for name, cells in raw.cells.items()

@@ -12,6 +12,7 @@ NO_NUMBER = (
     r"(?i)|na|n/a|#n/a|#null!|#div/0!|#value!|#num!|#ref!|#name\?|<na>|nan|null|none|\.[a-z]?"
 )
 """How R, pandas, spreadsheets and Stata write a missing number."""
+DIGITS = 15
 
 
 def numbers(column: pd.Series, blank: Collection[str] = (), semicolons: bool = False) -> np.ndarray:
@@ -24,6 +25,21 @@ def numbers(column: pd.Series, blank: Collection[str] = (), semicolons: bool = F
     if np.isinf(values).any():
         raise InputError(f"{column.name!r} holds an infinite number. Make it blank, or finite.")
     return values
+
+
+def decimals(values: np.ndarray) -> int:
+    """The decimal places that the numbers were written with, perhaps in single precision."""
+    most = DIGITS - int(np.log10(abs(values).max(initial=0) or 1)) - 1
+    precision = precision_of(values)
+    for places in range(most):
+        if np.allclose(precision(values.round(places)), values, rtol=10.0**-DIGITS, atol=0):
+            return places
+    return most
+
+
+def precision_of(values: np.ndarray) -> type:
+    single = abs(values).max(initial=0) < 2**24 and (values.astype(np.float32) == values).all()
+    return np.float32 if single else np.float64
 
 
 def _parsed(column: pd.Series, blank: Collection[str], semicolons: bool) -> np.ndarray:

@@ -11,7 +11,6 @@ from replication.reading.consistency import respelt_for
 from replication.reading.files import Data, naming, read_raw
 from replication.reading.matching import in_categories, in_full, without_labels
 from replication.reading.people import add_derived
-from replication.reading.quantities import numbers
 from replication.reading.study_file import load_study
 from replication.study import SMALLEST_SHOWN, Study
 
@@ -69,8 +68,7 @@ def _aligned(source: Data, original: pd.DataFrame, study: Study) -> pd.DataFrame
     for name, cells in raw.cells.items():
         labels = raw.labels.get(name, {}), study.labels.get(name, {})
         if name in study.numeric:
-            blank = study.blank_words(name)
-            values = numbers(without_labels(cells, *labels), blank, raw.semicolons)
+            values = raw.quantity(without_labels(cells, *labels), study)
             columns[name] = in_full(values, original[name])
         else:
             columns[name] = in_categories(cells, original[name], *labels)

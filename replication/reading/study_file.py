@@ -58,6 +58,13 @@ def _study(file: dict[str, Any], title: str) -> Study:
     if file.pop("format", FORMAT) != FORMAT:
         raise InputError(f"`format` must be {FORMAT}. A later format needs a later `replication`.")
     file["title"] = file.get("title") or title
+    # Computed values and dates are numeric variables, whether or not they are listed as such.
+    implied = [
+        n for key in ("computed", "dates") if isinstance(file.get(key), dict) for n in file[key]
+    ]
+    for key in ("variables", "numeric") if implied else ():
+        if isinstance(listed := file.get(key, []), list | tuple):
+            file[key] = [*listed, *(name for name in dict.fromkeys(implied) if name not in listed)]
     try:
         study = READER.validate_python(file, context=defaultdict(list))
     except ValidationError as error:

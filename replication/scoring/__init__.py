@@ -11,12 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from platformdirs import user_cache_path
 
 from replication.cache import cached, code_key, key
 from replication.reading.files import Data
 from replication.reading.people import read_labelled
+from replication.reading.relations import Relations
 from replication.reading.releases import read_holdout, read_releases, unknown_shares
 from replication.scoring.attribution import risk_curve
 from replication.scoring.copying import Copies, cart_copies, score_copying
@@ -98,8 +100,11 @@ def score_in_full(
     """One result of `score`. A caller that caches `score_release` gives that as `scorer`."""
     copying = score_copying(original, release, study, by_cart)
     scores = with_equivalence(joined(scorer(original, release, study), copying), curves)
+    impossible = Relations(original, study).impossible(release)
     return joined(scores, sample_risk(scores)) | {
-        "unknown_shares": unknown_shares(release, original)
+        "unknown_shares": unknown_shares(release, original),
+        "impossible_records": float(np.any([*impossible.values()], axis=0).mean()),
+        "impossible": {text: float(wrong.mean()) for text, wrong in impossible.items()},
     }
 
 

@@ -24,6 +24,7 @@ MEASURES = {
     "copied_uniques": "Unique records copied",
     "near_copies": "Near copies of unique records",
     "near_copies_by_cart": "  by CART",
+    "impossible_records": "Impossible records",
 }
 HOLDOUT = {
     "tcap_excess": "TCAP excess over the holdout",
@@ -56,6 +57,7 @@ def _lines(scores: Mapping[str, Any]) -> Iterator[str]:
         if measure == "coverage":
             yield from (_line(f"  TCAP of {t['target']}", t, "tcap") for t in scores["targets"])
     yield from (_line(words, scores, name) for name, words in HOLDOUT.items() if name in scores)
+    yield from (f"  {percent(n)}: {text}" for text, n in scores["impossible"].items() if n)
     yield from (f"{words:<34} {scores[size]}" for size, words in SAMPLES.items() if scores[size])
     for attack in scores["attacks"]:
         right = f"{attack['tcap_numerator']:,} right of {attack['tcap_denominator']:,}"

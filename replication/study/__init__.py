@@ -19,6 +19,7 @@ from replication.study.analyses import (
     recoded_where,
     select,
 )
+from replication.study.expressions import expression, on_variables
 from replication.study.fields import (
     ByColumn,
     Category,
@@ -70,6 +71,9 @@ class Study:
     labels: Annotated[Mapping[str, Mapping[Category, Text]], ByColumn] = field(default_factory=dict)
     experiments: Experiments = field(default_factory=Experiments)
     layout: Literal["", "sar1991"] = ""
+    computed: Mapping[str, Text] = field(default_factory=dict)
+    rules: tuple[Text, ...] = ()
+    dates: Mapping[str, Text] = field(default_factory=dict)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -120,6 +124,7 @@ class Study:
 
     def checked(self) -> "Study":
         """The checks that span a file's keys. Each analysis gets a name of its own."""
+        self._check_relations()
         design = self.experiments
         for name in (*self.keys, *self.targets):
             if name in self.keys and name in self.targets:
@@ -144,6 +149,25 @@ class Study:
             self, models=models, tables=tables, experiments=replace(design, blank=blank)
         )
         return study.with_missing(self.missing)
+
+    def _check_relations(self) -> None:
+        """A computed value may use those above it."""
+        known = [name for name in self.variables if name not in self.computed]
+        stated: list[tuple[Any, Any, str]] = [("computed", *it) for it in self.computed.items()]
+        for part, key, text in [*stated, *(("rules", *it) for it in enumerate(self.rules))]:
+            try:
+                if on_variables(text, known).is_condition != (part == "rules"):
+                    raise Fault(f"must be a {'comparison' if part == 'rules' else 'number'}.")
+            except Fault as fault:
+                raise Fault(str(fault), part, key) from None
+            known += [key] * (part == "computed")
+        for name, parent in self.derived.items():
+            if parent in self.computed:
+                problem = f"is {parent!r}, which is computed. Move it to `variables`."
+                raise Fault(problem, "derived", name)
+        for name, spelling in self.dates.items():
+            if "%Y" not in spelling or re.search("%(?!-[dm]|[YmdbBHMS])|~", spelling):
+                raise Fault('must be a format with a full year, such as "%d/%m/%Y".', "dates", name)
 
     def describe(self, spec: ModelSpec | TableSpec) -> str:
         if isinstance(spec, ModelSpec):
@@ -181,5 +205,9 @@ def experiment_population(people: pd.DataFrame, study: Study) -> tuple[pd.DataFr
         tables=tuple(t for t in study.tables if t.variables <= {*population}),
         models=tuple(m for m in study.models if m.variables <= {*population}),
         experiments=Experiments(),
+        computed={
+            n: t for n, t in study.computed.items() if {n, *expression(t).names} <= {*variables}
+        },
+        rules=tuple(rule for rule in study.rules if {*expression(rule).names} <= {*variables}),
     )
     return population.reset_index(drop=True), narrowed

@@ -11,10 +11,13 @@ from typing import Any
 import pandas as pd
 
 from replication.errors import InputError
-from replication.reading.people import read_labelled
+from replication.reading.dates import moments
+from replication.reading.people import read_in_order
+from replication.reading.relations import Relations
 from replication.study import SMALLEST_SHOWN, Study
 from replication.synthesis.draws import stream
 from replication.synthesis.methods import METHODS, Custom, named, releases
+from replication.synthesis.obeying import obey, without_clashes
 from replication.synthesis.protection import confine, follow, protect
 from replication.synthesis.restoring import in_types_of
 
@@ -35,7 +38,7 @@ def synthesise(
     """m synthetic releases of a file or a frame, each of `rows` records (by default, as many).
 
     Numbers that under ten records hold are first smoothed, and such categories pooled; the
-    `replication` logger says where. A frame's columns come back as the types that they had.
+    `replication` logger says where. Columns keep their order, and a frame's their types.
     `method` is a synthesiser's name, with any of its settings, or a function
     `(original, seed) -> frame`. One that copies records is refused.
     """
@@ -50,19 +53,23 @@ def synthesise(
             f"Leaves of under {SMALLEST_LEAF} records copy real people. "
             f"Set `min_leaf` to {SMALLEST_LEAF} or more."
         )
-    original, study = read_labelled(data, study)
+    original, study, order = read_in_order(data, study)
     if len(original) < SMALLEST_SHOWN:
         raise InputError(f"Synthesis needs at least {SMALLEST_SHOWN} records, or all are rare.")
     people, design = protect(original, study), replace(study, derived={})
+    relations = Relations(people, design)
+    parents = people.assign(**original[[n for n in study.numeric if n in study.derived.values()]])
     made: list[pd.DataFrame] = []
-    for drawn in releases(people, design, method, m=m, rows=rows, seed=seed, **settings):
-        release = confine(drawn, people, study) if callable(method) else drawn
+    for release in releases(people, design, method, m=m, rows=rows, seed=seed, **settings):
+        rng = stream(seed, "derived", len(made))
+        if callable(method):
+            release = obey(confine(release, people, study), relations, rng)
         if callable(method) or (settings and not made):
             _refuse_copy(release, people, design)
-        made.append(follow(release, people, study, stream(seed, "derived", len(made))))
+        made.append(follow(without_clashes(release, relations, rng), parents, study, rng))
     if isinstance(data, pd.DataFrame):
         return in_types_of(data, made, original, people, study)
-    return made
+    return [each.assign(**{n: moments(each[n]) for n in study.dates})[order] for each in made]
 
 
 def _refuse_copy(release: pd.DataFrame, people: pd.DataFrame, study: Study) -> None:

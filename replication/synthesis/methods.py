@@ -11,12 +11,14 @@ import pandas as pd
 from replication.errors import InputError, suggestion
 from replication.reading.limits import MOST_RECORDS
 from replication.reading.people import add_derived
+from replication.reading.relations import Relations
 from replication.reading.releases import read_releases
 from replication.study import Study
 from replication.synthesis.cart import Cart
 from replication.synthesis.controls import Bootstrap, Independent, Masking
 from replication.synthesis.draws import stream
 from replication.synthesis.forest import Forest
+from replication.synthesis.obeying import obey
 
 Custom = Callable[[pd.DataFrame, int], pd.DataFrame]
 """A user's own method: it takes the original and a seed, and gives one release."""
@@ -94,6 +96,9 @@ def releases(
     if "cp" in settings and not (defaults | settings)["prune"]:
         raise InputError("`cp` has no effect on trees that are not pruned: turn `prune` on.")
     made = replace(maker, **settings)(original, study, m, size, seed)
+    if named(method).kind == "synthesiser" and (study.rules or study.computed):
+        relations = Relations(original, study)
+        made = (obey(each, relations, stream(seed, "rules", n)) for n, each in enumerate(made))
     return (add_derived(release, original, study) for release in made)
 
 

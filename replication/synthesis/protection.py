@@ -1,6 +1,7 @@
 """Blur the values that few people hold, before a synthesiser can copy them."""
 
 import logging
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -30,9 +31,19 @@ def protect(people: pd.DataFrame, study: Study) -> pd.DataFrame:
             protected[name], action = _smooth(people[name], study, rng)
         else:
             action = _pool(protected, name, study, rng)
-        if action:
+        if action and name not in study.computed:
             log.warning("%s: %s.", name, action)
     return protected
+
+
+def without_rare_labels(people: pd.DataFrame, study: Study) -> Study:
+    """A rare value's label would name it, as when Stata has encoded a column of text."""
+    labels = {}
+    for name, given in study.labels.items():
+        counts = people[name].value_counts()
+        rare = {*counts.index[counts.between(1, SMALLEST_SHOWN - 1)]}
+        labels[name] = {code: label for code, label in given.items() if code not in rare}
+    return replace(study, labels=labels)
 
 
 def confine(release: pd.DataFrame, people: pd.DataFrame, study: Study) -> pd.DataFrame:
@@ -54,7 +65,11 @@ def follow(
     derived = {}
     for parent in dict.fromkeys(study.derived.values()):
         known, wanted = encode(people[parent]), encode(release[parent])
-        level = known.levels.get_indexer(wanted.levels)[wanted.codes]
+        places = known.levels.get_indexer(wanted.levels)
+        if parent in study.numeric:  # A smoothed number follows the nearest real one.
+            nearest = known.levels.dropna().get_indexer(wanted.levels.fillna(0), method="nearest")
+            places = np.where((places < 0) & wanted.levels.notna(), nearest, places)
+        level = places[wanted.codes]
         sizes = np.bincount(known.codes, minlength=len(known.levels))
         places = sizes.cumsum()[level] - 1 - rng.integers(sizes[level].clip(1))
         donors = np.where(level < 0, -1, np.argsort(known.codes, kind="stable")[places])
@@ -76,6 +91,8 @@ def _smooth(column: pd.Series, study: Study, rng: np.random.Generator) -> tuple[
         return values, f"values that fewer than {SMALLEST_SHOWN} records hold were blanked"
     before = column.to_numpy()[present]
     values[present] = smooth(before, rng)
+    if column.name in study.dates:
+        return values, "rare dates were moved to others near them"
     moved = (values[present].mean() - before.mean()) / abs(before).mean()
     return values, f"rare numbers were smoothed, which moved the mean by {moved:+z.0%}"
 

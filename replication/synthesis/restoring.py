@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_numeric_dtype
 
+from replication.reading.dates import LATEST_DAY, moments, spelt
 from replication.reading.files import read_raw
 from replication.reading.levels import encode
 from replication.study import Study
@@ -21,12 +22,29 @@ def in_types_of(
         return releases
     typed: list[dict] = [{} for _ in releases]
     for name, given in read_raw(frame, study).cells.items():
+        if name in study.dates:
+            for columns, release in zip(typed, releases, strict=True):
+                columns[name] = _dated(release[name], given, study.dates[name])
+            continue
         plain = name in study.numeric and is_numeric_dtype(given.dtype)
         cells = {} if plain else _spellings(given, original[name], protected[name])
         for columns, release in zip(typed, releases, strict=True):
             values = release[name]
             columns[name] = _cast(values, given.dtype) if plain else _respelt(values, given, cells)
-    return [pd.DataFrame(columns, copy=False)[list(study.columns)] for columns in typed]
+    return [pd.DataFrame(columns, copy=False) for columns in typed]
+
+
+def _dated(days: pd.Series, given: pd.Series, spelling: str) -> pd.Series:
+    kind = infer_dtype(given.dropna().astype(object))
+    if kind == "date":
+        return moments(days).dt.date
+    if kind == "datetime":
+        zone = getattr(given.dtype, "tz", None)
+        return moments(days).dt.tz_localize("UTC" if zone else None).astype(given.dtype)
+    if given.dtype == float and not (given.abs() > LATEST_DAY).any():
+        return days
+    text = spelt(days, spelling)
+    return _cast(text.astype(float), given.dtype) if is_numeric_dtype(given.dtype) else text
 
 
 def _spellings(given: pd.Series, read: pd.Series, protected: pd.Series) -> dict:
@@ -43,18 +61,18 @@ def _spellings(given: pd.Series, read: pd.Series, protected: pd.Series) -> dict:
 def _respelt(values: pd.Series, given: pd.Series, cells: dict) -> pd.Series:
     codes, levels = encode(values)
     text = infer_dtype(list(cells.values()) or given) == "string"
-    spelt = pd.Series([cells.get(_key(v), _new(v, text)) for v in levels], dtype=object)
+    written = pd.Series([cells.get(_key(v), _new(v, text)) for v in levels], dtype=object)
     dtype = given.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        kept = dtype.categories[dtype.categories.isin(spelt)]
-        new = spelt[~spelt.isin(kept)].dropna().unique().tolist()
+        kept = dtype.categories[dtype.categories.isin(written)]
+        new = written[~written.isin(kept)].dropna().unique().tolist()
         order = [*kept, *new]
         dtype = pd.CategoricalDtype(
             sorted(order) if new and values.dtype == float and not text else order, dtype.ordered
         )
-    elif not text and any(isinstance(cell, str) for cell in spelt):
+    elif not text and any(isinstance(cell, str) for cell in written):
         dtype = np.dtype(object)  # No column of numbers can hold the word for a pool.
-    return _cast(spelt, dtype).take(codes).reset_index(drop=True)
+    return _cast(written, dtype).take(codes).reset_index(drop=True)
 
 
 def _key(code: object) -> object:

@@ -2,18 +2,16 @@
 
 import numpy as np
 
+from replication.reading.quantities import decimals, precision_of
 from replication.study import SMALLEST_SHOWN
 
 DOMINANCE = 0.85
 """The most that two records may add to a tail's total, or its mean would give them away."""
-DIGITS = 15
 
 
 def smooth(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Each rare one of ten or more numbers, redrawn within a group of ten records or more."""
-    single = abs(values).max() < 2**24 and (values.astype(np.float32) == values).all()
-    precision = np.float32 if single else np.float64
-    scale = 10.0 ** _decimals(np.unique(values), precision)
+    precision, scale = precision_of(values), 10.0 ** decimals(np.unique(values))
     before = np.round(values * scale).astype(np.int64)
     levels, counts = np.unique(before, return_counts=True)
     common = levels[counts >= SMALLEST_SHOWN]
@@ -29,15 +27,6 @@ def smooth(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     units = nearest[codes]
     units[grouped] = _draw(levels, counts, groups, groups[codes[grouped]], rng)
     return np.where(np.isin(units, common) & (units == before), values, precision(units / scale))
-
-
-def _decimals(levels: np.ndarray, precision: type) -> int:
-    """The decimal places that the numbers were written with, perhaps in single precision."""
-    most = DIGITS - int(np.log10(abs(levels).max())) - 1
-    for places in range(most):
-        if np.allclose(precision(levels.round(places)), levels, rtol=10.0**-DIGITS, atol=0):
-            return places
-    return most
 
 
 def _top_coded(units: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -65,3 +67,28 @@ def test_any_few_columns_of_any_length_give_a_study_that_reads(saved, seed):
     columns = ["sexo", *rng.choice(frame.columns.drop("sexo"), rng.integers(5), replace=False)]
     path = saved(frame[columns].to_csv(index=False))
     assert len(read(path, saved(starter(path), "study.toml"))) == len(frame)
+
+
+def test_the_starter_guesses_as_an_analyst_would():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "SERIAL": np.arange(600) // 3,
+            "YEAR": 2019,
+            "STATEFIP": rng.integers(1, 40, 600),
+            "height": rng.normal(170, 9, 600).round(),
+            "weight": rng.normal(75, 12, 600).round(),
+            "PERWT": rng.integers(1, 400, 600),
+            "risk_factor": rng.choice(["high", "low"], 600),
+            "INCTOT": np.where(rng.random(600) < 0.1, 9999999, rng.integers(0, 900, 600) * 100),
+            "cars": rng.choice(["0", "1", "2", "X"], 600),
+            "CARS": rng.choice(["Y", "N"], 600),
+            "smokes": rng.choice(["Y", "N"], 600),
+        }
+    )
+    study = load_study(text := starter(frame))
+    assert {*frame} - {*study.columns} == {"SERIAL", "YEAR", "PERWT", "CARS"}
+    assert study.numeric == ("height", "weight", "INCTOT")
+    assert study.missing == {"INCTOT": (9999999,), "cars": ("X",)}
+    filled = re.sub(r'(?m)^# (\[labels.*|.* = )("")?$', lambda m: m[1] + '"a"' * bool(m[2]), text)
+    assert load_study(filled).labels == {"cars": dict.fromkeys([0, 1, 2, "X"], "a")}
