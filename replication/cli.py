@@ -76,7 +76,7 @@ def _synthesise(
         raise InputError(f"{out} already holds releases. Move them, or choose another --out.")
     people, study, order = read_in_order(options.pop("data"), options.pop("study"))
     with use_workers(jobs, scheduler):
-        releases = replication.synthesise(people, study, **options, **dict(settings))
+        releases = replication.synthesise(data=people, study=study, **options, **dict(settings))
     for number, release in enumerate(releases, start=1):
         path = out / f"synthetic-{number:02}.{suffix}"
         write(release[order], path, without_rare_labels(people, study))

@@ -52,7 +52,7 @@ def write_labelled(people: pd.DataFrame, path: Path, study: Study) -> None:
     stored = {re.sub(r"\W", "_", name): fit(it) for name, it in entries.items()}
     frame = pd.DataFrame({name: it.cells for name, it in stored.items()})
     missing = {name: it.missing for name, it in stored.items() if it.missing}
-    labelling = {
+    labelling: dict[str, Any] = {
         "column_labels": [it.title for it in stored.values()],
         "variable_value_labels": {name: it.labels for name, it in stored.items() if it.labels},
     }

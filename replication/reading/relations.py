@@ -120,7 +120,8 @@ class Relations:
 
     @cached_property
     def _gaps(self) -> dict[int, np.ndarray]:
-        bits, gaps = self.bits(self.original), {}
+        bits = self.bits(self.original)
+        gaps: dict[int, np.ndarray] = {}
         counts, names = self._categories.records.to_numpy(int), self._categories.name.factorize()[0]
         for row in range(len(bits)):
             expected = counts[row] * counts / len(self.original)

@@ -33,7 +33,8 @@ def starter(data: Data) -> str:
     """Propose variables, keys, targets, models and tables, as the text of a study file."""
     with naming(data, "The data"):
         raw = read_raw(data, None)
-        columns, missing, dates, left_out = {}, {}, {}, []
+        columns: dict[str, Any] = {}
+        missing, dates, left_out = {}, {}, []
         for name in raw.cells:
             try:
                 if name.casefold() in map(str.casefold, columns):
@@ -132,7 +133,7 @@ def _date_format(name: str, raw: Raw) -> str | None:
     text = text[~text.str.fullmatch(NO_NUMBER)]
     if not (text.str.len().between(8, 19) & text.str.contains(r"(?:1[89]|20)\d\d")).all():
         return None
-    fitting = {}
+    fitting: dict[bytes, str] = {}
     for spelling in FORMATS:
         days = pd.Series(parsed(text, spelling), text.index)
         if days.notna().all() and spelt(days, spelling).str.lower().eq(text.str.lower()).all():

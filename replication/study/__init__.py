@@ -154,7 +154,8 @@ class Study:
         """A computed value may use those above it."""
         known = [name for name in self.variables if name not in self.computed]
         stated: list[tuple[Any, Any, str]] = [("computed", *it) for it in self.computed.items()]
-        for part, key, text in [*stated, *(("rules", *it) for it in enumerate(self.rules))]:
+        stated += [("rules", *it) for it in enumerate(self.rules)]
+        for part, key, text in stated:
             try:
                 if on_variables(text, known).is_condition != (part == "rules"):
                     raise Fault(f"must be a {'comparison' if part == 'rules' else 'number'}.")

@@ -66,7 +66,7 @@ class Expression:
             return self._value(values)
 
     def _walk(self, node: ast.expr) -> Callable[[Values], Any]:
-        function: Callable[..., Any] | None = OPERATORS.get(type(getattr(node, "op", None)))
+        function: Any = OPERATORS.get(type(getattr(node, "op", None)))
         match node:
             case ast.Name(id=written):
                 name = self._quoted.get(written, written)
@@ -94,6 +94,8 @@ class Expression:
             case _:
                 raise Fault(ALLOWED)
         each = [self._walk(part) for part in parts]
+        if isinstance(node, ast.BinOp):  # So that true + true is 2.
+            return lambda values: function(*(1.0 * part(values) for part in each))
         if len(each) == 1:
             return lambda values: function(each[0](values))
         return lambda values: reduce(function, [part(values) for part in each])

@@ -10,7 +10,8 @@ from replication.reading.relations import Relations, unpacked
 from replication.study import SMALLEST_SHOWN
 from replication.study.expressions import expression
 
-ROUNDS = 100
+REACHES = np.geomspace(0.02, 2000, 200).clip(max=1)
+"""In each round, how far a partner may be from a record, as a share of all in order."""
 MOST_REPLACED = 0.05
 
 
@@ -36,7 +37,7 @@ def obey(release: pd.DataFrame, relations: Relations, rng: np.random.Generator) 
     for rule in rules:
         names = relations.inputs(expression(rule).names)
         wrong = np.flatnonzero(relations.breaking(rule, release))
-        for reach in np.geomspace(1 / 100, 1, ROUNDS):
+        for reach in REACHES:
             if not len(wrong):
                 break
             name = names[rng.integers(len(names))]
@@ -54,14 +55,14 @@ def obey(release: pd.DataFrame, relations: Relations, rng: np.random.Generator) 
                 release.loc[after.index[better], changed] = after[changed].array[better]
             wrong = np.union1d(wrong, pairs)
             wrong = wrong[relations.breaking(rule, release.take(wrong))]
-    wrong = faults(release) > 0
-    if wrong.all() or wrong.sum() > max(MOST_REPLACED * size, SMALLEST_SHOWN):
+    stuck = faults(release) > 0
+    if stuck.all() or stuck.sum() > max(MOST_REPLACED * size, SMALLEST_SHOWN):
         raise InputError(
             "The `rules` cannot be met without bending the data. "
             "If one says that a variable equals others, move it to `[computed]`."
         )
     rows = np.arange(size)
-    rows[wrong] = rng.choice(rows[~wrong], wrong.sum())
+    rows[stuck] = rng.choice(rows[~stuck], stuck.sum())
     return release.take(rows).reset_index(drop=True)
 
 

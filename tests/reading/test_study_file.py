@@ -27,6 +27,8 @@ PEOPLE = pd.DataFrame(
         "tenure": ["own", "rent", "own"],
         "health": [4, 5, -9],
         "income": [-8, "refused", 1.5],
+        "weekly": [None, None, 0.03],
+        "interviewed": ["01/02/2021", "13/02/2021", ""],
     }
 ).loc[[0, 1, 2] * 10]
 

@@ -8,6 +8,7 @@ from replication import InputError, load_study, read, score, starter, synthesise
 from replication.cli import main
 from replication.reading.people import read_labelled
 from replication.reading.relations import PAIRS, Relations
+from replication.study.expressions import expression
 from replication.synthesis.methods import releases
 from replication.synthesis.obeying import obey
 
@@ -91,6 +92,11 @@ def test_swaps_mend_a_rule_and_leave_both_distributions_as_drawn():
     assert (mended.a <= mended.b).all()
     for name in "ab":
         assert abs(np.sort(mended[name]) - np.sort(drawn[name])).mean() < 0.3
+
+
+def test_conditions_add_up_as_numbers():
+    values = {"a b": np.array([0.0, 2, 2]), "c": np.array([0.0, 0, 2])}
+    assert expression("(`a b` > 1) + (1 < c <= 2)")(values).tolist() == [0, 1, 2]
 
 
 def test_a_pair_that_nobody_has_is_counted_and_never_drawn():
