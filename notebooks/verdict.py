@@ -296,7 +296,7 @@ def in_words(shares, sizes):
 
 
 impossible = pd.DataFrame()
-if own and any(scores.get("impossible", [])):
+if own:
     broken = pd.DataFrame(list(scores.impossible), scores.index)
     broken = broken[broken.loc[yours].max().sort_values(ascending=False, kind="stable").index]
     broken.insert(0, "Any of these", scores.impossible_records.astype(float))

@@ -30,7 +30,7 @@ class Bins(NamedTuple):
 def bins(columns: Sequence[pd.Series], study: Study, most: int) -> Bins:
     """The original's column comes first, and alone decides the bins: about `most` of them."""
     real, name = columns[0], str(columns[0].name)
-    known, date = real[is_present(real, study)], name in getattr(study, "dates", {})
+    known, date = real[is_present(real, study)], name in study.dates
     edges, names = [], []
     if ranged := name in study.numeric and (date or known.nunique() > most):
         edges = _edges(np.sort(known), most, date)

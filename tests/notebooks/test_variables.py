@@ -1,6 +1,6 @@
 """The page that draws each variable, and the bins that keep it from showing too much."""
 
-from types import SimpleNamespace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -43,7 +43,7 @@ def test_of_300_categories_the_commonest_are_named_and_new_ones_join_the_others(
 
 
 def test_days_are_shown_as_dates():
-    study = SimpleNamespace(**vars(NUMBER) | {"dates": {"x": "%d/%m/%Y"}})
+    study = replace(NUMBER, dates={"x": "%d/%m/%Y"})
     names = bins([pd.Series(np.arange(3652.0), name="x")], study, 15).names
     assert names[:2] == ["Before 1971-01-01", "1971-01-01 to before 1972-01-01"]
 

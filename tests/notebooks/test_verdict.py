@@ -1,12 +1,8 @@
 """The verdict on a user's files: its rules, and the page on data whose answers are known."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
-
-from replication.rating.disclosure import blur_counts
 
 RARE = "Zzyzx"
 VARIABLES = 'format = 1\ntitle = "Toy"\nvariables = ["group", "ill", "age", "town"]\n'
@@ -241,8 +237,22 @@ def test_the_variable_and_group_that_a_release_spoils_are_ranked_worst(tmp_path,
     assert (group.Group, group.Yours) == ("town: z", pytest.approx(0.9 / 2, abs=0.03))
 
 
-def test_a_small_count_of_impossible_records_is_not_given(rule):
-    rule.in_words.__globals__["chapter"] = SimpleNamespace(safe=blur_counts)
-    sizes = pd.Series([1000, 1000])
-    said = [rule.in_words(pd.Series(n) / sizes, sizes) for n in ([0, 0], [0, 3], [3, 254])]
-    assert said == ["0%", "under 10 records", "25%"]
+def test_the_verdict_counts_the_records_that_break_each_rule(tmp_path, run):
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame({"age": rng.integers(40, 60, 1000), "wed": rng.integers(20, 40, 1000)})
+    release = people.sample(frac=1, replace=True, random_state=0, ignore_index=True)
+    release.loc[:199, "wed"], release.loc[997:, "age"] = 70, 200
+    people.to_csv(tmp_path / "people.csv", index=False)
+    release.to_csv(tmp_path / "release.csv", index=False)
+    study = 'variables = ["age", "wed"]\nnumeric = ["age", "wed"]\n'
+    (tmp_path / "study.toml").write_text(study + 'rules = ["age < 120", "wed <= age"]')
+    given = {"data": str(tmp_path / "people.csv"), "study": str(tmp_path / "study.toml"), "m": 1}
+    page = run("verdict", tmp_path, synthetic=[str(tmp_path / "release.csv")], **given)
+    counted = page.tables["impossible"].set_index("Test")
+    assert counted.Yours[:3].to_dict() == {
+        "Any of these": "20%",
+        "wed <= age": "20%",
+        "age < 120": "under 10 records",
+    }
+    assert set(counted.bootstrap) == {"0%"}
+    assert "In your file, 20\\% fail a test" in page.verdict
