@@ -12,8 +12,7 @@ import pyarrow as pa
 from replication.errors import InputError
 from replication.reading.formats import CODEBOOK
 from replication.reading.levels import compact
-from replication.reading.releases import POOLED
-from replication.study import Study
+from replication.study import POOLED, Study
 
 DOTTED = re.compile(r"\.[a-z]")
 """Stata's missing values."""

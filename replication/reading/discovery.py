@@ -1,6 +1,7 @@
 """Find the groupings, sums and orderings that a file's records obey, for `starter` to propose."""
 
 import keyword
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
@@ -10,16 +11,17 @@ import pandas as pd
 
 from replication.reading.levels import determines, encode
 from replication.reading.relations import Relations
-from replication.study import Study
+from replication.study import SMALLEST_SHOWN, Study
 from replication.study.expressions import expression
 
 MOST_NUMBERS = 40
 SAMPLE = 2_000
 EVIDENCE = 20
 """How many records must bear a relation out."""
+MOST_POOLED = 0.1
 SLIPS = 0.01
 """The share of records in which a computed value may be wrong, or a grouping blank."""
-FORMS = ("a * b", "a / b", "100 * a / b", "a / b ** 2", "a / (b / 100) ** 2")
+FORMS = ("a * b", "a / b", "100 * a / b", "a / b ** 2", "a / (b / 100) ** 2", "log(a)", "a ** 2")
 
 
 def with_relations(people: pd.DataFrame, study: Study) -> Study:
@@ -61,11 +63,12 @@ def _computed(numbers: pd.DataFrame) -> dict[str, str]:
         if name in found or name in used:
             continue
         study = Study("", (name, *inputs), (name, *inputs), computed={name: text})
-        (wrong,) = Relations(numbers, study).broken(numbers).values()
-        complete = numbers[[name, *inputs]].dropna()
+        relations, complete = Relations(numbers, study), numbers[[name, *inputs]].dropna()
+        (wrong,) = relations.broken(complete).values()
+        wrong |= ~relations.evaluate(text, complete)[1]
         # Each input must matter, and the value must vary, or rounding alone could explain it.
         varying = (complete != complete.median()).sum().min() >= EVIDENCE / 2
-        if varying and complete[name].nunique() > 2 and wrong.sum() <= SLIPS * len(complete):
+        if varying and complete[name].nunique() > 2 and wrong.mean() <= SLIPS:
             found[name] = text
             used |= {*inputs}
     return found
@@ -75,7 +78,7 @@ def _candidates(sample: pd.DataFrame) -> Iterator[tuple[str, str]]:
     """Sums of any length, then products and ratios of two, that nearly fit a sample."""
     from scipy.optimize import nnls
 
-    if len(sample) < EVIDENCE or sample.shape[1] < 3:
+    if len(sample) < EVIDENCE or sample.shape[1] < 2:
         return
     for name in sample.mean().sort_values(kind="stable").index:
         rows = sample.dropna(subset=name).fillna(0)
@@ -93,7 +96,7 @@ def _candidates(sample: pd.DataFrame) -> Iterator[tuple[str, str]]:
             close = (gaps <= 0.03 * abs(grid)).sum(axis=0) > 0.9 * (gaps >= 0).sum(axis=0)
             for c in np.setdiff1d(np.flatnonzero(close), [a, b]) if close.any() else ():
                 names = {"a": _quoted(few.columns[a]), "b": _quoted(few.columns[b])}
-                yield few.columns[c], "".join(names.get(letter, letter) for letter in form)
+                yield few.columns[c], re.sub(r"\b[ab]\b", lambda it: names[it[0]], form)  # noqa: B023
 
 
 def _is_ordered(low: np.ndarray, high: np.ndarray) -> bool:
@@ -107,7 +110,7 @@ def _is_ordered(low: np.ndarray, high: np.ndarray) -> bool:
 def _groupings(
     people: pd.DataFrame, counts: dict[str, int], numeric: tuple[str, ...], ruled: set[str]
 ) -> dict[str, str]:
-    """Each categorical variable that a finer one determines, with the finest such."""
+    """Each variable that groups another's categories, or cuts a number into bands."""
     codes = {name: encode(people[name]).codes for name in people}
     finest, found = sorted(people, key=lambda name: -counts[name]), {}
     for name in (name for name in finest if name not in (*numeric, *ruled)):
@@ -119,10 +122,12 @@ def _groupings(
             fine, coarse = codes[parent][rows], codes[name][rows]
             if not determines(fine, coarse):
                 continue
-            unusual = fine[coarse != np.bincount(coarse).argmax()]
-            changes = np.count_nonzero(np.diff(coarse[fine.argsort()]))
-            banded = parent in numeric and changes <= counts[name]
-            if len(unusual) - len(np.unique(unusual)) * (not banded) >= EVIDENCE:
+            sizes, unusual = np.bincount(fine), fine[coarse != np.bincount(coarse).argmax()]
+            if parent in numeric:
+                sound = np.count_nonzero(np.diff(coarse[fine.argsort()])) <= counts[name]
+            else:  # What follows a pooled category would lose its links with the rest.
+                sound = sizes[sizes < SMALLEST_SHOWN].sum() < MOST_POOLED * len(fine)
+            if sound and len(unusual) >= EVIDENCE:
                 found[name] = parent
                 break
     return found

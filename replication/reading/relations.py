@@ -8,7 +8,7 @@ import pandas as pd
 
 from replication.reading.levels import encode
 from replication.reading.quantities import decimals
-from replication.study import SMALLEST_SHOWN, Study
+from replication.study import POOLED, SMALLEST_SHOWN, Study
 from replication.study.expressions import expression
 
 DOZENS = 24
@@ -62,10 +62,12 @@ class Relations:
         """Numbers or codes. A missing code, or a category that the original lacks, is NaN."""
         missing = self.study.missing.get(name, ())
         if name in self.study.numeric:
-            return people[name].mask(people[name].isin(missing)).to_numpy()
-        codes, levels = encode(people[name])
-        answers = levels.isin(self.original[name].cat.categories) & ~levels.isin(missing)
-        return levels.astype(object).where(answers).infer_objects().to_numpy()[codes]
+            numbers = people[name].to_numpy()
+            codes = [code for code in missing if not isinstance(code, str)]
+            return np.where(np.isin(numbers, codes), np.nan, numbers) if codes else numbers
+        places, levels = encode(people[name])
+        answers = levels.isin(self.original[name].cat.categories) & ~levels.isin([*missing, POOLED])
+        return levels.astype(object).where(answers).infer_objects().to_numpy()[places]
 
     def clashes(self, people: pd.DataFrame) -> np.ndarray:
         """For a record with an impossible pair, the number of its rarer category. Otherwise -1."""

@@ -12,10 +12,8 @@ from replication.reading.files import Data, naming, read_raw
 from replication.reading.matching import in_categories, in_full, without_labels
 from replication.reading.people import add_derived
 from replication.reading.study_file import load_study
-from replication.study import SMALLEST_SHOWN, Study
+from replication.study import POOLED, SMALLEST_SHOWN, Study
 
-POOLED = "Pooled"
-"""What `synthesise` writes for the rare categories. The original has no such answer."""
 MOST_UNKNOWN = 0.2
 """A greater share of a variable in categories that the original lacks suggests another coding."""
 

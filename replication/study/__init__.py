@@ -36,6 +36,8 @@ from replication.study.fields import (
 
 SMALLEST_SHOWN = 10
 """Cells and categories with fewer original records are scored, but never shown or written."""
+POOLED = "Pooled"
+"""What `synthesise` writes for the rare categories. The original has no such answer."""
 BLANK_LABEL = "Not applicable"
 NUMBER = re.compile(r"-?[0-9]*\.?[0-9]+")
 

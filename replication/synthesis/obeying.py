@@ -1,6 +1,7 @@
 """Make every record of a release a possible person, and move as little as will do."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from replication.reading.relations import Relations, unpacked
 from replication.study import SMALLEST_SHOWN
 from replication.study.expressions import expression
 
-REACHES = np.geomspace(0.02, 2000, 200).clip(max=1)
+REACHES = np.geomspace(0.02, 2000, 150).clip(max=1)
 """In each round, how far a partner may be from a record, as a share of all in order."""
 MOST_REPLACED = 0.05
 
@@ -19,14 +20,17 @@ def obey(release: pd.DataFrame, relations: Relations, rng: np.random.Generator) 
     """Work out the computed values, and swap values between records until the rules hold.
 
     A swap leaves each variable's distribution as it was drawn. Partners are sought among ever less
-    similar values, and a record that finds none is replaced by a copy of another synthetic one.
+    similar values. A record that finds none borrows a value, and failing that a whole record.
     """
     release, size = _computed(release, relations), len(release)
     if not (rules := relations.study.rules):
         return release
 
-    def faults(people: pd.DataFrame) -> np.ndarray:
-        return np.sum([relations.breaking(rule, people) for rule in rules], axis=0)
+    inputs = {rule: relations.inputs(expression(rule).names) for rule in rules}
+
+    def faults(people: pd.DataFrame, name: str | None = None) -> np.ndarray:
+        concerned = [rule for rule in rules if name is None or name in inputs[rule]]
+        return np.sum([relations.breaking(rule, people) for rule in concerned], axis=0)
 
     @cache
     def ranking(name: str) -> tuple[np.ndarray, np.ndarray]:
@@ -34,13 +38,12 @@ def obey(release: pd.DataFrame, relations: Relations, rng: np.random.Generator) 
         order = np.lexsort((rng.random(size), ranks))
         return order[(ranks < 0).sum() :], np.argsort(order) - (ranks < 0).sum()
 
-    for rule in rules:
-        names = relations.inputs(expression(rule).names)
+    for swap, rule in product((True, False), rules):
         wrong = np.flatnonzero(relations.breaking(rule, release))
         for reach in REACHES:
             if not len(wrong):
                 break
-            name = names[rng.integers(len(names))]
+            name = inputs[rule][rng.integers(len(inputs[rule]))]
             order, place = ranking(name)
             near = (place[wrong] + [[-reach * len(order)], [reach * len(order)]]).clip(
                 0, len(order)
@@ -48,13 +51,16 @@ def obey(release: pd.DataFrame, relations: Relations, rng: np.random.Generator) 
             pairs = np.array([wrong, order[rng.uniform(*near).astype(int)]])
             pairs = pairs[:, ~pd.Index(pairs.T.ravel()).duplicated().reshape(-1, 2).any(axis=1)]
             before = release.take(pairs.ravel())
-            swapped = before.assign(**{name: release[name].array.take(pairs[::-1].ravel())})
-            after = _computed(swapped, relations)
-            better = np.tile((faults(after) - faults(before)).reshape(2, -1).sum(axis=0) < 0, 2)
-            for changed in (name, *relations.study.computed):
-                release.loc[after.index[better], changed] = after[changed].array[better]
-            wrong = np.union1d(wrong, pairs)
-            wrong = wrong[relations.breaking(rule, release.take(wrong))]
+            givers = np.append(pairs[1], pairs[0 if swap else 1])
+            after = before.assign(**{name: release[name].array.take(givers)})
+            moved = [c for c in relations.study.computed if name in relations.inputs([c])]
+            after = _computed(after, relations) if moved else after
+            gain = (faults(before, name) - faults(after, name)).reshape(2, -1).sum(axis=0)
+            if (better := np.tile(gain > 0, 2)).any():
+                for changed in (name, *moved):
+                    release.loc[after.index[better], changed] = after[changed].array[better]
+                wrong = np.union1d(wrong, pairs)
+                wrong = wrong[relations.breaking(rule, release.take(wrong))]
     stuck = faults(release) > 0
     if stuck.all() or stuck.sum() > max(MOST_REPLACED * size, SMALLEST_SHOWN):
         raise InputError(

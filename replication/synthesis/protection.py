@@ -8,8 +8,7 @@ import pandas as pd
 
 from replication.reading.categories import in_order
 from replication.reading.levels import encode
-from replication.reading.releases import POOLED
-from replication.study import SMALLEST_SHOWN, Study
+from replication.study import POOLED, SMALLEST_SHOWN, Study
 from replication.synthesis.columns import is_missing
 from replication.synthesis.draws import stream
 from replication.synthesis.smoothing import smooth

@@ -8,8 +8,8 @@ from pandas.testing import assert_frame_equal
 
 from replication import InputError, rate, read, score
 from replication.reading.people import read_labelled
-from replication.reading.releases import POOLED, read_releases, unknown_shares
-from replication.study import Study
+from replication.reading.releases import read_releases, unknown_shares
+from replication.study import POOLED, Study
 from replication.study.analyses import TableSpec
 
 STUDY = Study("Test", ("area", "sex", "tenure", "pay"), ("pay",), derived={"region": "area"})

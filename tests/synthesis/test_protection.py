@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from replication import InputError, synthesise
-from replication.reading.releases import POOLED, read_releases
+from replication.reading.releases import read_releases
 from replication.reading.writing import write
-from replication.study import Study
+from replication.study import POOLED, Study
 from replication.synthesis.cart import Cart
 from replication.synthesis.methods import METHODS
 from replication.synthesis.protection import protect
