@@ -33,6 +33,13 @@ PEOPLE = pd.DataFrame(
 ).loc[[0, 1, 2] * 10]
 
 
+def test_a_study_of_the_first_release_still_reads():
+    study = load_study(Path(__file__).with_name("format1.toml"))
+    assert [len(each.findings) for each in (*study.models, *study.tables)] == [2, 0, 1]
+    assert not (study.rules or study.computed or study.dates)
+    assert [*read(PEOPLE, study)] == [*study.variables, "region"]
+
+
 def test_the_guides_example_loads_and_means_what_it_says(saved):
     study = load_study(saved("\ufeff" + EXAMPLE, "study.toml"))
     assert study.columns[-1] == "region"
