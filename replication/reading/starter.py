@@ -92,7 +92,7 @@ def _proposed(name: str, raw: Raw) -> tuple[pd.Series, list[Code]]:
         name.casefold() == "weight" and any(suggests(other, "stature") for other in raw.cells)
     )
     if quantity and suggests(name, "weight") and not of_body:
-        raise InputError(f"{name!r} looks like a survey weight.")
+        raise InputError(f"{name!r} looks like a survey weight. To use it in `weights`, list it.")
     if suggests(name, "design"):
         raise InputError(f"{name!r} looks like the number of a household or part of the sample.")
     if not quantity and len(written) > MOST_PROPOSED:

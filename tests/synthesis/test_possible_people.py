@@ -64,7 +64,7 @@ def test_unrelated_numbers_get_no_relation():
 
 
 @pytest.mark.parametrize("suffix", ["sav", "dta", "parquet"])
-def test_a_release_of_an_spss_file_keeps_its_shape_and_its_codebook(tmp_path, suffix):
+def test_a_release_of_an_spss_file_keeps_its_shape_and_its_codebook(tmp_path, caplog, suffix):
     data, study = tmp_path / "survey.sav", tmp_path / "study.toml"
     codebook = {"column_labels": {"job": "Main job"}, "variable_value_labels": {"job": JOBS}}
     pyreadstat.write_sav(survey(), data, missing_ranges={"job": [9]}, **codebook)
@@ -80,6 +80,7 @@ def test_a_release_of_an_spss_file_keeps_its_shape_and_its_codebook(tmp_path, su
     assert found.title_of("job") == "Main job"
     assert found.labels["job"] == {1: "Clerk", 2: "Nurse", 3: "Pupil", 9: "Refused", 10: "Pooled"}
     assert suffix == "dta" or found.missing["job"] == (9,)
+    assert {record.name for record in caplog.records} == {"replication"}
     assert b"Astronaut" not in path.read_bytes()
 
 
