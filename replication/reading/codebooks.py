@@ -71,11 +71,11 @@ def write_labelled(people: pd.DataFrame, path: Path, study: Study) -> None:
         ) from None
 
 
-def as_arrow(column: pd.Series) -> pa.DictionaryArray:
-    """Whole numbers become integers, and a mixture of codes becomes text."""
+def as_arrow(column: pd.Series, dated: bool = True) -> pa.DictionaryArray:
+    """Whole numbers become integers, and a mixture of codes text. So do dates, unless `dated`."""
     stored = compact(column)
     positions, cells = stored.codes, stored.categories
-    if cells.inferred_type in ("date", "datetime64"):
+    if dated and cells.inferred_type in ("date", "datetime64"):
         values = pa.array(cells)
     elif not pd.api.types.is_any_real_numeric_dtype(cells.dtype):
         values = pa.array([str(cell) for cell in cells], pa.string())

@@ -93,7 +93,7 @@ def _proposed(name: str, raw: Raw) -> tuple[pd.Series, list[Code]]:
     )
     if quantity and suggests(name, "weight") and not of_body:
         raise InputError(f"{name!r} looks like a survey weight. To use it in `weights`, list it.")
-    if suggests(name, "design"):
+    if suggests(name, "position") or (suggests(name, "design") and len(written) > MOST_CODES):
         raise InputError(f"{name!r} looks like the number of a household or part of the sample.")
     if not quantity and len(written) > MOST_PROPOSED:
         raise InputError(f"{name!r} has over {MOST_PROPOSED:,} values, so may be an identifier.")

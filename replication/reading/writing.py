@@ -40,7 +40,7 @@ def write(people: pd.DataFrame, path: str | Path, study: Study = NO_STUDY) -> No
     with TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
         partial = Path(folder) / path.name
         if kind in TEXT:
-            table = pa.table({str(name): as_arrow(column) for name, column in people.items()})
+            table = pa.table({str(name): as_arrow(people[name], dated=False) for name in people})
             _write_text(table, partial, "," if kind == ".csv" else "\t", zipped)
         else:
             write_labelled(people, partial, study)
