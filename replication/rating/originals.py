@@ -13,10 +13,11 @@ from replication.errors import InputError
 from replication.rating.findings import Exhibit
 from replication.rating.from_code import columns_used
 from replication.reading.files import Data, read_raw
+from replication.reading.guessing import MOST_CODES, MOST_PROPOSED
 from replication.reading.levels import encode
 from replication.reading.people import read, read_labelled
 from replication.reading.releases import read_releases
-from replication.reading.starter import MOST_CODES, MOST_PROPOSED, starter
+from replication.reading.starter import starter
 from replication.reading.study_file import load_study
 from replication.study import Study
 

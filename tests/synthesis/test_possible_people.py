@@ -171,3 +171,11 @@ def test_dates_come_back_spelt_as_they_came(tmp_path, spelling):
 def test_a_day_that_could_be_a_month_is_not_guessed():
     dates = [f"{day:02}/{month:02}/2020" for day in range(1, 7) for month in range(1, 7)]
     assert "day or the month first" in starter(pd.DataFrame({"seen": dates, "a": [1, 2] * 18}))
+
+
+def test_a_common_word_among_dates_is_a_missing_answer():
+    seen = survey(300).seen.astype(str).mask(np.arange(300) < 30, "unknown")
+    frame = pd.DataFrame({"seen": seen, "a": [1, 2] * 150})
+    (made,) = synthesise(frame, starter(frame))
+    assert 10 < (made.seen.fillna("unknown") == "unknown").sum() < 60
+    assert made.seen.nunique() > 100
