@@ -43,6 +43,7 @@ say(
 # `benchmarks/builds.py` times the command from start to exit.
 # A cold build starts with an empty output folder and no compiled kernels.
 # Memory is the peak over the build and all its kernels, with shared pages counted once.
+# Other work ran beside these builds at the lowest priority, which can add a fifth to a time.
 
 # %%
 show(

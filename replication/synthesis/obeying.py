@@ -13,6 +13,8 @@ from replication.study.expressions import expression
 
 REACHES = np.geomspace(0.02, 2000, 150).clip(max=1)
 """In each round, how far a partner may be from a record, as a share of all in order."""
+FEW = 0.002
+"""So small a share of records may borrow values at once, which is quicker and bends nothing."""
 MOST_REPLACED = 0.05
 
 
@@ -41,7 +43,7 @@ def obey(release: pd.DataFrame, relations: Relations, rng: np.random.Generator) 
     for swap, rule in product((True, False), rules):
         wrong = np.flatnonzero(relations.breaking(rule, release))
         for reach in REACHES:
-            if not len(wrong):
+            if len(wrong) <= swap * FEW * size:
                 break
             name = inputs[rule][rng.integers(len(inputs[rule]))]
             order, place = ranking(name)
