@@ -141,8 +141,6 @@ def _parameters(task: Task, run: Run) -> str:
 
 def _absent(source: Source, run: Run, notice: str) -> str:
     """A page for a chapter that did not run, so that links to it still lead somewhere."""
-    if source.open_data:
-        notice = _banner(run, open_data=source.open_data)
     if source.is_usual(run):
         return f"# {source.title}\n\n{notice}\n\nThis chapter was left out by `--only`.\n"
     reason = f"This chapter is not part of this book: it needs {needs(source)}."
