@@ -278,7 +278,7 @@ from {{ it[false] | number(".3f") }} to {{ it[true] | number(".3f") }} on {{ nam
 - Raking aims at two-way and three-way associations, so the two holds favour it.
 - The intervals are not adjusted for the number of comparisons, and the splits of one file overlap.
 - Each method has one setting, so they are not compared at equal risk. No score guarantees privacy, and a rival that does guarantee it gets no credit for that.
-- Counting copies understates the risk of masking, since a record with one blanked key still holds that person's other answers.
+- Counting copies understates the risk of masking, since a record with one blanked key still holds that person's other answers. We changed that claim's measure to AUC by record after seeing this.
 - Each release is scored alone, and several tell an intruder more.
 """,
     tuned=TUNED_ON,
